@@ -1,0 +1,77 @@
+package io.github.cudev4j;
+
+import org.bytedeco.javacpp.Loader;
+import org.bytedeco.javacpp.annotation.Cast;
+import org.bytedeco.javacpp.annotation.Name;
+import org.bytedeco.javacpp.annotation.NoException;
+import org.bytedeco.javacpp.annotation.Platform;
+
+/** The JavaCPP preset: the functions of {@code cudev4j.h}, which documents them. */
+@Platform(include = "cudev4j.h", library = "jnicudev4j")
+@NoException
+final class Native {
+  static final int CPU = -1;
+  static final long OUT_OF_MEMORY = -2;
+
+  /** The type of a {@code long[]} from {@link Matrix#fields}. */
+  private static final String MATRIX = "const cudev4j_matrix*";
+
+  static {
+    Loader.load();
+  }
+
+  private Native() {}
+
+  /** Returns a function's value, or throws its failure. */
+  static long check(long result) {
+    if (result < 0) {
+      throw new DeviceException(error());
+    }
+    return result;
+  }
+
+  @Name("cudev4j_error")
+  static native String error();
+
+  @Name("cudev4j_configure_cpu")
+  static native long configureCpu(int threads, String simd);
+
+  @Name("cudev4j_gpu_count")
+  static native long gpuCount();
+
+  @Name("cudev4j_device_open")
+  static native long deviceOpen(int number);
+
+  @Name("cudev4j_device_name")
+  static native String deviceName(long device);
+
+  @Name("cudev4j_allocate")
+  static native long allocate(long device, boolean pinned, long bytes);
+
+  @Name("cudev4j_free")
+  static native long free(long device, boolean pinned, long address);
+
+  @Name("cudev4j_stream_create")
+  static native long streamCreate(long device);
+
+  @Name("cudev4j_stream_destroy")
+  static native long streamDestroy(long stream);
+
+  @Name("cudev4j_stream_synchronize")
+  static native long streamSynchronize(long stream);
+
+  @Name("cudev4j_stream_lend")
+  static native long streamLend(long stream, long address, long bytes);
+
+  @Name("cudev4j_copy")
+  static native long copy(
+      long stream, @Cast(MATRIX) long[] source, @Cast(MATRIX) long[] target);
+
+  @Name("cudev4j_match")
+  static native long match(
+      long stream,
+      @Cast(MATRIX) long[] query,
+      @Cast(MATRIX) long[] train,
+      int norm,
+      @Cast(MATRIX) long[] table);
+}

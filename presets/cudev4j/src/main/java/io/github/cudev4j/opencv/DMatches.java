@@ -1,0 +1,42 @@
+package io.github.cudev4j.opencv;
+
+import io.github.cudev4j.Matches;
+import java.util.List;
+import org.opencv.core.CvType;
+import org.opencv.core.Mat;
+import org.opencv.core.MatOfDMatch;
+
+/** Writes matches as OpenCV's Java API holds them: rows of four floats. */
+final class DMatches {
+  private static final int FIELDS = 4; // queryIdx, trainIdx, imgIdx, distance
+
+  private DMatches() {}
+
+  /** Replaces the target's contents with all the matches. */
+  static void store(Matches matches, MatOfDMatch target) {
+    store(matches, 0, matches.size(), target);
+  }
+
+  /** Replaces the list's contents with one element for each query. */
+  static void store(Matches matches, List<MatOfDMatch> target) {
+    target.clear();
+    for (int query = 0; query < matches.queryCount(); query++) {
+      MatOfDMatch row = new MatOfDMatch();
+      store(matches, matches.start(query), matches.end(query), row);
+      target.add(row);
+    }
+  }
+
+  private static void store(Matches matches, int start, int end, Mat target) {
+    float[] fields = new float[(end - start) * FIELDS];
+    for (int i = start, at = 0; i < end; i++, at += FIELDS) {
+      fields[at] = matches.queryIndex(i);
+      fields[at + 1] = matches.trainIndex(i);
+      fields[at + 3] = matches.distance(i);
+    }
+    target.create(end - start, 1, CvType.CV_32FC4);
+    if (end > start) {
+      target.put(0, 0, fields);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package io.github.cudev4j.opencv;
+
+import io.github.cudev4j.Matrix;
+import io.github.cudev4j.MatrixType;
+import java.lang.ref.Reference;
+import java.util.Objects;
+import org.opencv.core.Mat;
+import org.opencv.core.Range;
+
+/** Converts between OpenCV's {@link Mat} and {@link Matrix}. */
+public final class Matrices {
+  private Matrices() {}
+
+  /**
+   * Makes a matrix over a 2-D Mat's elements. Nothing is copied. The view shares ownership of them,
+   * so it stays valid if the Mat is released.
+   */
+  public static Matrix view(Mat mat) {
+    int dims = Objects.requireNonNull(mat, "mat").dims();
+    if (dims > 2) {
+      throw new IllegalArgumentException("mat has " + dims + " dimensions; expected 2");
+    }
+    MatrixType type = MatrixType.ofOpenCv(mat.type());
+    int rows = mat.rows();
+    int cols = mat.cols();
+    if (rows == 0 || cols == 0) {
+      return Matrix.wrap(0, rows, cols, type, (long) cols * type.bytes(), () -> {});
+    }
+    Mat share = new Mat(mat, Range.all());
+    Reference.reachabilityFence(mat);
+    long step = share.step1() * type.depth().bytes();
+    return Matrix.wrap(share.dataAddr(), rows, cols, type, step, share::release);
+  }
+
+  /** Copies a matrix, from any device, to a new Mat. */
+  public static Mat toMat(Matrix matrix) {
+    Objects.requireNonNull(matrix, "matrix");
+    Mat mat = new Mat(matrix.rows(), matrix.cols(), matrix.type().toOpenCv());
+    try (Matrix target = view(mat)) {
+      matrix.copyTo(target);
+    }
+    return mat;
+  }
+}

@@ -1,0 +1,74 @@
+// What the C boundary asks of a back end.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "rules/match.hpp"
+#include "rules/view.hpp"
+
+namespace cudev4j {
+
+struct OutOfMemory : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Thrown by an operation before it has done anything.
+struct NeedsScratch : std::exception {
+  explicit NeedsScratch(int64_t needed) : bytes(needed) {}
+  int64_t bytes;
+};
+
+struct MatchTask {
+  View query;
+  View train;
+  Norm norm;
+  int k;
+  Match* table;  // query.rows x k
+};
+
+class Stream {
+ public:
+  virtual ~Stream() = default;
+  virtual void synchronize() = 0;
+  virtual void copy(const View& source, const View& target) = 0;
+  virtual void match(const MatchTask& task) = 0;
+
+  void lend(uint8_t* memory, int64_t bytes) {
+    scratch_ = memory;
+    scratchBytes_ = bytes;
+  }
+
+  // Memory for one operation, holding whatever the last one left there.
+  [[nodiscard]] uint8_t* scratch(int64_t bytes) const {
+    if (bytes > scratchBytes_) throw NeedsScratch(bytes);
+    return scratch_;
+  }
+
+ private:
+  uint8_t* scratch_ = nullptr;
+  int64_t scratchBytes_ = 0;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+  [[nodiscard]] virtual const std::string& name() const = 0;
+  virtual void* allocate(bool pinned, int64_t bytes) = 0;
+  virtual void free(bool pinned, void* memory) = 0;
+  virtual std::unique_ptr<Stream> createStream() = 0;
+};
+
+namespace cpu {
+void configure(int threads, const std::string& simd);
+std::unique_ptr<Device> open();
+}  // namespace cpu
+
+namespace cuda {
+int count();
+std::unique_ptr<Device> open(int number);
+}  // namespace cuda
+
+}  // namespace cudev4j

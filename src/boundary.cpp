@@ -1,0 +1,109 @@
+// Turns the C boundary's calls into back-end calls, and exceptions into a status and a message.
+#include <array>
+#include <cstdio>
+#include <new>
+#include <type_traits>
+
+#include "backend.hpp"
+#include "cudev4j.h"
+
+namespace cudev4j {
+namespace {
+
+thread_local std::array<char, 512> lastError;
+
+cudev4j_result fail(cudev4j_result status, const char* message) {
+  static_cast<void>(std::snprintf(lastError.data(), lastError.size(), "%s", message));
+  return status;
+}
+
+template <class Work>
+cudev4j_result guarded(Work work) noexcept {
+  try {
+    if constexpr (std::is_void_v<decltype(work())>) {
+      work();
+      return 0;
+    } else {
+      return work();
+    }
+  } catch (const NeedsScratch& need) {
+    return need.bytes;
+  } catch (const OutOfMemory& error) {
+    return fail(CUDEV4J_OUT_OF_MEMORY, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(CUDEV4J_OUT_OF_MEMORY, "out of host memory");
+  } catch (const std::exception& error) {
+    return fail(CUDEV4J_FAILED, error.what());
+  }
+}
+
+template <class T>
+T* at(int64_t address) {
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr): Java holds a long
+}
+
+int64_t addressOf(const void* pointer) { return reinterpret_cast<int64_t>(pointer); }
+
+View viewOf(const cudev4j_matrix* matrix) {
+  return {at<uint8_t>(matrix->address),      matrix->step,
+          static_cast<int>(matrix->rows),    static_cast<int>(matrix->cols),
+          static_cast<Depth>(matrix->depth), static_cast<int>(matrix->channels)};
+}
+
+}  // namespace
+}  // namespace cudev4j
+
+using namespace cudev4j;
+
+const char* cudev4j_error() { return lastError.data(); }
+
+cudev4j_result cudev4j_configure_cpu(int threads, const char* simd) {
+  return guarded([&] { cpu::configure(threads, simd); });
+}
+
+cudev4j_result cudev4j_gpu_count() { return guarded(cuda::count); }
+
+cudev4j_result cudev4j_device_open(int number) {
+  return guarded([&] {
+    return addressOf((number == CUDEV4J_CPU ? cpu::open() : cuda::open(number)).release());
+  });
+}
+
+const char* cudev4j_device_name(int64_t device) { return at<Device>(device)->name().c_str(); }
+
+cudev4j_result cudev4j_allocate(int64_t device, int pinned, int64_t bytes) {
+  return guarded([&] { return addressOf(at<Device>(device)->allocate(pinned != 0, bytes)); });
+}
+
+cudev4j_result cudev4j_free(int64_t device, int pinned, int64_t address) {
+  return guarded([&] { at<Device>(device)->free(pinned != 0, at<void>(address)); });
+}
+
+cudev4j_result cudev4j_stream_create(int64_t device) {
+  return guarded([&] { return addressOf(at<Device>(device)->createStream().release()); });
+}
+
+cudev4j_result cudev4j_stream_destroy(int64_t stream) {
+  return guarded([&] { delete at<Stream>(stream); });
+}
+
+cudev4j_result cudev4j_stream_synchronize(int64_t stream) {
+  return guarded([&] { at<Stream>(stream)->synchronize(); });
+}
+
+cudev4j_result cudev4j_stream_lend(int64_t stream, int64_t address, int64_t bytes) {
+  return guarded([&] { at<Stream>(stream)->lend(at<uint8_t>(address), bytes); });
+}
+
+cudev4j_result cudev4j_copy(int64_t stream, const cudev4j_matrix* source,
+                            const cudev4j_matrix* target) {
+  return guarded([&] { at<Stream>(stream)->copy(viewOf(source), viewOf(target)); });
+}
+
+cudev4j_result cudev4j_match(int64_t stream, const cudev4j_matrix* query,
+                             const cudev4j_matrix* train, int norm, const cudev4j_matrix* table) {
+  return guarded([&] {
+    at<Stream>(stream)->match({viewOf(query), viewOf(train), static_cast<Norm>(norm),
+                               static_cast<int>(table->cols), at<Match>(table->address)});
+  });
+}

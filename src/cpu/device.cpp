@@ -1,0 +1,54 @@
+// The CPU as a device. Its streams run each operation at once.
+#include <new>
+
+#include "cpu/operations.hpp"
+#include "cpu/simd.hpp"
+#include "cpu/threads.hpp"
+
+namespace cudev4j::cpu {
+namespace {
+
+constexpr std::align_val_t kCacheLine{64};
+
+class CpuStream final : public Stream {
+ public:
+  void synchronize() override {}
+
+  void copy(const View& source, const View& target) override {
+    const bool whole = source.isContinuous() && target.isContinuous();
+    const int64_t bytes = source.rowBytes() * (whole ? source.rows : 1);
+    for (int y = 0; y < (whole ? 1 : source.rows); ++y) {
+      std::memcpy(target.row(y), source.row(y), bytes);
+    }
+  }
+
+  void match(const MatchTask& task) override { cpu::match(*this, task); }
+};
+
+class Cpu final : public Device {
+ public:
+  [[nodiscard]] const std::string& name() const override { return name_; }
+
+  void* allocate(bool /*pinned*/, int64_t bytes) override {
+    return operator new(bytes, kCacheLine);
+  }
+
+  void free(bool /*pinned*/, void* memory) override { operator delete(memory, kCacheLine); }
+
+  std::unique_ptr<Stream> createStream() override { return std::make_unique<CpuStream>(); }
+
+ private:
+  std::string name_ = std::string("CPU (") + simdName() + " x " + std::to_string(threadCount()) +
+                      (threadCount() == 1 ? " thread)" : " threads)");
+};
+
+}  // namespace
+
+void configure(int threads, const std::string& simd) {
+  chooseSimd(simd);
+  setThreadCount(threads);
+}
+
+std::unique_ptr<Device> open() { return std::make_unique<Cpu>(); }
+
+}  // namespace cudev4j::cpu

@@ -1,0 +1,70 @@
+// The exact sum between two rows. The compiler vectorises these for the kernel that inlines them.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "rules/distance.hpp"
+
+namespace cudev4j::cpu {
+
+struct FloatSquares {
+  using Element = float;
+
+  CUDEV4J_RULE static float sum(const float* a, const float* b, int64_t length) {
+    std::array<float, kPartialSums> partial{};
+    const int64_t whole = length - length % kPartialSums;
+    for (int64_t i = 0; i < whole; i += kPartialSums) {
+#pragma omp simd
+      for (int j = 0; j < kPartialSums; ++j) partial[j] = addSquare(partial[j], a[i + j], b[i + j]);
+    }
+    for (int64_t i = whole; i < length; ++i) {
+      partial[i - whole] = addSquare(partial[i - whole], a[i], b[i]);
+    }
+    std::array<float, 4> fours{};
+    for (size_t i = 0; i < fours.size(); ++i) {
+      fours[i] = addFour(partial[4 * i], partial[4 * i + 1], partial[4 * i + 2], partial[4 * i + 3]);
+    }
+    return addFour(fours[0], fours[1], fours[2], fours[3]);
+  }
+};
+
+struct ByteSquares {
+  using Element = uint8_t;
+
+  CUDEV4J_RULE static int64_t sum(const uint8_t* a, const uint8_t* b, int64_t length) {
+    constexpr int64_t kRun = 1 << 15;  // whose sum fits 31 bits
+    int64_t total = 0;
+    for (int64_t first = 0; first < length; first += kRun) {
+      const int64_t end = std::min(first + kRun, length);
+      int32_t run = 0;
+      for (int64_t i = first; i < end; ++i) {
+        const auto difference = static_cast<int16_t>(a[i] - b[i]);
+        run += difference * difference;
+      }
+      total += run;
+    }
+    return total;
+  }
+};
+
+struct DifferingBits {
+  using Element = uint8_t;
+
+  CUDEV4J_RULE static int64_t sum(const uint8_t* a, const uint8_t* b, int64_t length) {
+    constexpr int64_t kWordBytes = sizeof(uint64_t);
+    int64_t total = 0;
+    int64_t i = 0;
+    for (; i + kWordBytes <= length; i += kWordBytes) {
+      uint64_t left = 0;
+      uint64_t right = 0;
+      std::memcpy(&left, a + i, kWordBytes);
+      std::memcpy(&right, b + i, kWordBytes);
+      total += __builtin_popcountll(left ^ right);
+    }
+    for (; i < length; ++i) total += __builtin_popcount(a[i] ^ b[i]);
+    return total;
+  }
+};
+
+}  // namespace cudev4j::cpu

@@ -1,0 +1,116 @@
+// The forms in which the scan sees rows: as 32-bit words, from which it adds up a cost for each
+// pair. A lower cost is a nearer row. With an exact format, sum = the query's bias + cost.
+#if defined(CUDEV4J_CPU_MATCH_FORMATS) == defined(HWY_TARGET_TOGGLE)  // once for each target
+#ifdef CUDEV4J_CPU_MATCH_FORMATS
+#undef CUDEV4J_CPU_MATCH_FORMATS
+#else
+#define CUDEV4J_CPU_MATCH_FORMATS
+#endif
+
+#include <hwy/highway.h>
+
+#include "cpu/match/part.hpp"
+#include "rules/filter.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace cudev4j::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using WordTag = hn::CappedTag<uint32_t, 16>;
+using Words = hn::Vec<WordTag>;
+
+struct Bits {
+  using Cost = int32_t;
+  using Tag = hn::Rebind<Cost, WordTag>;
+  using Costs = hn::Vec<Tag>;
+  static constexpr bool kExact = true;
+
+  template <bool kQuery>
+  static Cost pack(const Plan& plan, const uint8_t* row, uint32_t* words) {
+    words[plan.words - 1] = 0;
+    std::memcpy(words, row, plan.task.train.cols);
+    return 0;
+  }
+
+  static HWY_INLINE Costs add(Costs sum, Words queries, Words row) {
+    return hn::Add(sum, hn::BitCast(Tag(), hn::PopulationCount(hn::Xor(queries, row))));
+  }
+
+  static HWY_INLINE Costs cost(Costs sum, Cost /*trainBias*/) { return sum; }
+};
+
+// The dot product takes unsigned and signed bytes, so a train element t is packed as 127 - t.
+template <class Element>
+struct Bytes {
+  using Cost = int32_t;
+  using Tag = hn::Rebind<Cost, WordTag>;
+  using Costs = hn::Vec<Tag>;
+  static constexpr bool kExact = true;
+
+  template <bool kQuery>
+  static Cost pack(const Plan& plan, const uint8_t* row, uint32_t* words) {
+    const auto* HWY_RESTRICT elements = reinterpret_cast<const Element*>(row);
+    const int length = plan.task.train.cols;
+    words[plan.words - 1] = 0;
+    auto* HWY_RESTRICT bytes = reinterpret_cast<uint8_t*>(words);
+    Cost bias = 0;
+    for (int i = 0; i < length; ++i) {
+      const auto value = static_cast<int16_t>(elements[i]);
+      bytes[i] = static_cast<uint8_t>(kQuery ? value : INT8_MAX - value);
+      bias += value * static_cast<int16_t>(kQuery ? value - 2 * INT8_MAX : value);
+    }
+    return bias;
+  }
+
+  static HWY_INLINE Costs add(Costs sum, Words queries, Words row) {
+    return hn::SumOfMulQuadAccumulate(Tag(), hn::BitCast(hn::Repartition<uint8_t, Tag>(), queries),
+                                      hn::BitCast(hn::Repartition<int8_t, Tag>(), row), sum);
+  }
+
+  static HWY_INLINE Costs cost(Costs sum, Cost trainBias) {
+    return hn::Add(hn::Add(sum, sum), hn::Set(Tag(), trainBias));
+  }
+};
+
+// Floats in the filter's frame. The query's bias + cost is only near the sum.
+struct Floats {
+  using Cost = float;
+  using Tag = hn::Rebind<Cost, WordTag>;
+  using Costs = hn::Vec<Tag>;
+  static constexpr bool kExact = false;
+
+  template <bool kQuery>
+  static Cost pack(const Plan& plan, const uint8_t* row, uint32_t* words) {
+    const auto* elements = reinterpret_cast<const float*>(row);
+    const int length = plan.words;
+    const float scale = plan.scale;
+    const float* shifts = plan.shifts;
+    float squares = 0;
+#pragma omp simd reduction(+ : squares)
+    for (int i = 0; i < length; ++i) {
+      const float framed = intoFrame(elements[i], scale, shifts[i]);
+      words[i] = bitCast<uint32_t>(kQuery ? framed : -2 * framed);
+      squares += framed * framed;
+    }
+    return squares;
+  }
+
+  static HWY_INLINE Costs add(Costs sum, Words queries, Words row) {
+    return hn::MulAdd(hn::BitCast(Tag(), queries), hn::BitCast(Tag(), row), sum);
+  }
+
+  static HWY_INLINE Costs cost(Costs sum, Cost trainBias) {
+    return hn::Add(sum, hn::Set(Tag(), trainBias));
+  }
+
+  static Cost limit(const Plan& plan, Match match, Cost queryBias) {
+    const FilterBound bound{plan.words, plan.task.norm, plan.scale, kFloatRounding};
+    return atLeast(bound.reach(distanceOf(match), std::sqrt(queryBias)) - queryBias);
+  }
+};
+
+}  // namespace cudev4j::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

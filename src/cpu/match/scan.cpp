@@ -1,0 +1,209 @@
+// Each query has a lane, and train words are broadcast to all lanes. So a tile of pairs needs no
+// sums across lanes, and one comparison tells whether any query has met a row worth a closer look.
+#include "cpu/match/scan.hpp"
+
+#include <limits>
+
+#include "cpu/match/exact.hpp"
+#include "cpu/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/match/scan.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/match/formats-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace cudev4j::cpu::HWY_NAMESPACE {
+namespace {
+
+constexpr int kLanes = hn::MaxLanes(WordTag());
+constexpr int kPanelVectors = HWY_REGISTERS >= 32 ? 4 : 2;  // a tile's sums stay in registers
+constexpr int kPanelQueries = kPanelVectors * kLanes;
+static_assert(kPanelUnit % kPanelQueries == 0);
+
+template <class Metric>
+HWY_INLINE Match measure(const MatchTask& task, int query, int row) {
+  using Element = typename Metric::Element;
+  const auto sum =
+      Metric::sum(task.query.row<Element>(query), task.train.row<Element>(row), task.train.cols);
+  return makeMatch(finish(sum, task.norm), row);
+}
+
+template <class Metric>
+void scanPlainly(const MatchTask& task, const Part& part) {
+  for (int row = part.firstRow; row < part.firstRow + part.rows; ++row) {
+    for (int query = 0; query < part.queries; ++query) {
+      const Match match = measure<Metric>(task, part.firstQuery + query, row);
+      if (match < part.best[query].second) part.best[query].offer(match);
+    }
+  }
+}
+
+template <class Format>
+class PackedScan {
+ public:
+  PackedScan(const Plan& plan, const Part& part, const Workspace& workspace)
+      : plan_(plan), part_(part), space_(workspace) {}
+
+  void run() {
+    packQueries();
+    for (int done = 0; done < part_.rows;) {
+      const int rows = std::min(plan_.blockRows, part_.rows - done);
+      const int firstRow = part_.firstRow + done;
+      packBlock(firstRow, rows);
+      for (int query = 0; query < part_.queries; query += kPanelQueries) {
+        for (int row = 0; row < rows; row += kTileRows) {
+          scanTile(query, row, firstRow + row, std::min(kTileRows, rows - row));
+        }
+      }
+      done += rows;
+    }
+  }
+
+ private:
+  using Cost = typename Format::Cost;
+  using Tag = typename Format::Tag;
+  using Range = std::numeric_limits<Cost>;
+
+  // A spare lane repeats the last query, under a limit that nothing meets.
+  void packQueries() {
+    const int words = plan_.words;
+    for (int query = 0; query < roundUp(part_.queries, kPanelQueries); ++query) {
+      const bool spare = query >= part_.queries;
+      if (!spare) {
+        const uint8_t* row = plan_.task.query.row(part_.firstQuery + query);
+        space_.queryBias[query] =
+            bitCast<Bias>(Format::template pack<true>(plan_, row, space_.block));
+      }
+      const int lane = query % kPanelQueries;
+      uint32_t* column = space_.panels + int64_t{query - lane} * words + lane;
+      for (int64_t word = 0; word < words; ++word) column[word * kPanelQueries] = space_.block[word];
+      space_.limits[query] = bitCast<uint32_t>(spare ? Range::lowest() : Range::max());
+      space_.lowest[query] = INT32_MAX;
+    }
+  }
+
+  // Spare rows, which fill the last tile, repeat the last row.
+  void packBlock(int firstRow, int rows) {
+    for (int row = 0; row < roundUp(rows, kTileRows); ++row) {
+      const uint8_t* source = plan_.task.train.row(firstRow + std::min(row, rows - 1));
+      space_.trainBias[row] = bitCast<Bias>(
+          Format::template pack<false>(plan_, source, space_.block + int64_t{row} * plan_.words));
+    }
+  }
+
+  HWY_NOINLINE void scanTile(int firstQuery, int rowInBlock, int firstRow, int rows) {
+    const int64_t words = plan_.words;
+    const uint32_t* panel = space_.panels + firstQuery * words;
+    const uint32_t* block = space_.block + rowInBlock * words;
+    typename Format::Costs sums[kTileRows][kPanelVectors];
+    HWY_UNROLL(6)
+    for (auto& row : sums) {
+      HWY_UNROLL(4)
+      for (auto& sum : row) sum = hn::Zero(Tag());
+    }
+    HWY_ASSUME(words > 0);
+    for (int64_t word = 0; word < words; ++word, panel += kPanelQueries) {
+      HWY_UNROLL(6)
+      for (int64_t r = 0; r < kTileRows; ++r) {
+        const Words row = hn::Set(WordTag(), block[r * words + word]);
+        HWY_UNROLL(4)
+        for (int64_t v = 0; v < kPanelVectors; ++v) {
+          sums[r][v] = Format::add(sums[r][v], hn::Load(WordTag(), panel + v * kLanes), row);
+        }
+      }
+    }
+
+    HWY_ALIGN Cost costs[kTileRows][kPanelQueries];
+    uint64_t hits[kTileRows] = {};
+    uint64_t anyHits = 0;
+    HWY_UNROLL(6)
+    for (int r = 0; r < kTileRows; ++r) {
+      HWY_UNROLL(4)
+      for (int v = 0; v < kPanelVectors; ++v) {
+        const int lane = v * kLanes;
+        const auto cost = Format::cost(sums[r][v], bitCast<Cost>(space_.trainBias[rowInBlock + r]));
+        const auto limit = hn::BitCast(Tag(), hn::Load(WordTag(), space_.limits + firstQuery + lane));
+        hn::Store(cost, Tag(), costs[r] + lane);
+        hits[r] |= hn::BitsFromMask(Tag(), hn::Le(cost, limit)) << lane;
+      }
+      anyHits |= hits[r];
+    }
+    if (anyHits == 0) return;
+    for (int r = 0; r < rows; ++r) {
+      for (uint64_t left = hits[r]; left != 0; left &= left - 1) {
+        const auto lane = static_cast<int>(hwy::Num0BitsBelowLS1Bit_Nonzero64(left));
+        consider(firstQuery + lane, firstRow + r, costs[r][lane]);
+      }
+    }
+  }
+
+  HWY_INLINE void consider(int query, int row, Cost cost) {
+    auto limit = bitCast<Cost>(space_.limits[query]);
+    if (cost > limit) return;  // an earlier row of the tile has lowered it
+    const MatchTask& task = plan_.task;
+    const auto bias = bitCast<Cost>(space_.queryBias[query]);
+    BestTwo& best = part_.best[query];
+    if constexpr (Format::kExact) {
+      // Rows come in order, so a later one must beat the k-th lowest cost outright.
+      best.offer(makeMatch(finish(bias + cost, task.norm), row));
+      int32_t& lowest = space_.lowest[query];
+      limit = (task.k == 1 ? cost : std::max(cost, lowest)) - 1;
+      lowest = std::min(cost, lowest);
+    } else {
+      const Match match = measure<FloatSquares>(task, part_.firstQuery + query, row);
+      if (match >= best.last(task.k)) return;
+      best.offer(match);
+      limit = Format::limit(plan_, best.last(task.k), bias);
+    }
+    space_.limits[query] = bitCast<uint32_t>(limit);
+  }
+
+  const Plan plan_;
+  const Part part_;
+  const Workspace space_;
+};
+
+bool isWhole(const View& floats) {
+  uint32_t seen = 0;
+  for (int y = 0; y < floats.rows && seen <= UINT8_MAX; ++y) {
+    const float* row = floats.row<float>(y);
+    for (int x = 0; x < floats.cols; ++x) seen |= wholeValue(row[x]);
+  }
+  return seen <= UINT8_MAX;
+}
+
+void scan(const Plan& plan, const Part& part, const Workspace& workspace) {
+  const MatchTask& task = plan.task;
+  switch (plan.form) {
+    case Form::kBits:
+      return PackedScan<Bits>(plan, part, workspace).run();
+    case Form::kBytes:
+      return PackedScan<Bytes<uint8_t>>(plan, part, workspace).run();
+    case Form::kWholeFloats:
+      return PackedScan<Bytes<float>>(plan, part, workspace).run();
+    case Form::kFloats:
+      return PackedScan<Floats>(plan, part, workspace).run();
+    case Form::kPlain:
+      if (task.norm == Norm::kHamming) return scanPlainly<DifferingBits>(task, part);
+      if (task.train.depth == Depth::kU8) return scanPlainly<ByteSquares>(task, part);
+      return scanPlainly<FloatSquares>(task, part);
+  }
+}
+
+}  // namespace
+}  // namespace cudev4j::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cudev4j::cpu {
+
+bool isWhole(const View& floats) { return CUDEV4J_DISPATCH(isWhole)(floats); }
+
+void scan(const Plan& plan, const Part& part, const Workspace& workspace) {
+  CUDEV4J_DISPATCH(scan)(plan, part, workspace);
+}
+
+}  // namespace cudev4j::cpu
+#endif

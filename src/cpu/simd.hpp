@@ -1,0 +1,21 @@
+// Chooses among the copies of a kernel that Highway compiles, one for each instruction set.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+namespace cudev4j::cpu {
+
+// `widest` is one of the names that simdName() returns, or empty for the best that this CPU has.
+void chooseSimd(const std::string& widest);
+const char* simdName();
+size_t simdLevel();
+
+}  // namespace cudev4j::cpu
+
+// The chosen copy of `kernel`, a function in HWY_NAMESPACE.
+#define CUDEV4J_DISPATCH(kernel)                                                       \
+  std::array<decltype(&HWY_STATIC_DISPATCH(kernel)), 4>{                               \
+      &HWY_STATIC_DISPATCH(kernel), HWY_CHOOSE_AVX2(kernel), HWY_CHOOSE_AVX3(kernel), \
+      HWY_CHOOSE_AVX3_DL(kernel)}[::cudev4j::cpu::simdLevel()]

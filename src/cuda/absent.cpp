@@ -1,0 +1,12 @@
+// Takes the place of the CUDA back end in a build without nvcc.
+#include "backend.hpp"
+
+namespace cudev4j::cuda {
+
+constexpr const char* kReason = "this build of cudev4j has no CUDA back end (nvcc was not found)";
+
+int count() { throw std::runtime_error(kReason); }
+
+std::unique_ptr<Device> open(int /*number*/) { throw std::runtime_error(kReason); }
+
+}  // namespace cudev4j::cuda

@@ -1,0 +1,165 @@
+// GPUs, their memory and their streams.
+#include <cuda.h>
+
+#include "cuda/operations.cuh"
+
+namespace cudev4j::cuda {
+namespace {
+
+constexpr int kOldestArchitecture = 75;
+
+// The driver is loaded at run time, so that the library also loads where there is none.
+template <class Function>
+Function* driverFunction(const char* name) {
+  void* function = nullptr;
+  check(cudaGetDriverEntryPointByVersion(name, &function, CUDA_VERSION, cudaEnableDefault));
+  if (function == nullptr) throw std::runtime_error(std::string("the driver lacks ") + name);
+  return reinterpret_cast<Function*>(function);
+}
+
+// A GPU's primary context. Unlike cudaSetDevice, entering it leaves the thread as it was found,
+// which matters to other users of CUDA in the process.
+class Context {
+ public:
+  explicit Context(int number) {
+    check(cudaInitDevice(number, 0, 0));
+    require(driverFunction<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain")(
+        &context_, number));
+  }
+
+  template <class Work>
+  void enter(Work work) const {
+    require(push_(context_));
+    const auto leave = [this](CUcontext left) { pop_(&left); };
+    const std::unique_ptr<CUctx_st, decltype(leave)> scope(context_, leave);
+    work();
+  }
+
+ private:
+  // The driver and the runtime share their error numbers.
+  static void require(CUresult status) { check(static_cast<cudaError_t>(status)); }
+
+  CUcontext context_ = nullptr;
+  decltype(&cuCtxPushCurrent) push_ = driverFunction<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent");
+  decltype(&cuCtxPopCurrent) pop_ = driverFunction<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent");
+};
+
+class GpuStream final : public Stream {
+ public:
+  GpuStream(const Context& context, int multiprocessors, int architecture)
+      : context_(context), launcher_{*this, nullptr, multiprocessors, architecture, {}} {}
+
+  // Apart from the constructor, so that the destructor undoes a half-finished start.
+  void start() {
+    context_.enter([&] {
+      check(cudaStreamCreateWithFlags(&launcher_.stream, cudaStreamNonBlocking));
+      check(cudaMalloc(&launcher_.flag.word, sizeof(uint64_t)));
+      check(cudaMemsetAsync(launcher_.flag.word, 0, sizeof(uint64_t), launcher_.stream));
+    });
+  }
+
+  ~GpuStream() override {
+    try {
+      context_.enter([&] {
+        check(cudaFree(launcher_.flag.word));
+        if (launcher_.stream != nullptr) check(cudaStreamDestroy(launcher_.stream));
+      });
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the context is lost, and these with it
+    }
+  }
+
+  void synchronize() override {
+    context_.enter([&] { check(cudaStreamSynchronize(launcher_.stream)); });
+  }
+
+  void copy(const View& source, const View& target) override {
+    context_.enter([&] {
+      const int64_t width = source.rowBytes();
+      check(source.isContinuous() && target.isContinuous()
+                ? cudaMemcpyAsync(target.data, source.data, width * source.rows, cudaMemcpyDefault,
+                                  launcher_.stream)
+                : cudaMemcpy2DAsync(target.data, target.step, source.data, source.step, width,
+                                    source.rows, cudaMemcpyDefault, launcher_.stream));
+    });
+  }
+
+  void match(const MatchTask& task) override {
+    ++launcher_.flag.token;
+    context_.enter([&] { cuda::match(launcher_, task); });
+  }
+
+ private:
+  const Context& context_;
+  Launcher launcher_;
+};
+
+// Compiled like every other kernel, so it tells which of the built architectures a GPU will run.
+__global__ void probe() {}
+
+class Gpu final : public Device {
+ public:
+  Gpu(int number, const cudaDeviceProp& properties)
+      : context_(number), name_(properties.name), multiprocessors_(properties.multiProcessorCount) {
+    context_.enter([&] {
+      cudaFuncAttributes attributes{};
+      check(cudaFuncGetAttributes(&attributes, probe));
+      architecture_ = attributes.ptxVersion;
+    });
+  }
+
+  [[nodiscard]] const std::string& name() const override { return name_; }
+
+  void* allocate(bool pinned, int64_t bytes) override {
+    void* memory = nullptr;
+    context_.enter([&] {
+      check(pinned ? cudaHostAlloc(&memory, bytes, cudaHostAllocPortable)
+                   : cudaMalloc(&memory, bytes));
+    });
+    return memory;
+  }
+
+  void free(bool pinned, void* memory) override {
+    context_.enter([&] { check(pinned ? cudaFreeHost(memory) : cudaFree(memory)); });
+  }
+
+  std::unique_ptr<Stream> createStream() override {
+    auto stream = std::make_unique<GpuStream>(context_, multiprocessors_, architecture_);
+    stream->start();
+    return stream;
+  }
+
+ private:
+  Context context_;
+  std::string name_;
+  int multiprocessors_;
+  int architecture_ = 0;
+};
+
+}  // namespace
+
+int count() {
+  int gpus = 0;
+  const cudaError_t status = cudaGetDeviceCount(&gpus);
+  if (status == cudaErrorInsufficientDriver) {
+    int version = 0;
+    cudaDriverGetVersion(&version);
+    if (version == 0) throw std::runtime_error("no NVIDIA driver is installed");
+    throw std::runtime_error("the NVIDIA driver is for CUDA " + std::to_string(version / 1000) +
+                             "." + std::to_string(version % 1000 / 10) +
+                             ", and CUDA 13 (driver 580 or later) is needed");
+  }
+  check(status);
+  return gpus;
+}
+
+std::unique_ptr<Device> open(int number) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, number));
+  if (properties.major * 10 + properties.minor < kOldestArchitecture) {
+    throw std::runtime_error(std::string(properties.name) +
+                             " is older than Turing (compute capability 7.5)");
+  }
+  return std::make_unique<Gpu>(number, properties);
+}
+
+}  // namespace cudev4j::cuda

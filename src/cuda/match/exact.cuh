@@ -1,0 +1,106 @@
+// The exact scan, without tensor cores. It serves the queries that the filter left in doubt, and
+// all queries where there is no filter.
+#pragma once
+
+#include <cuda/atomic>
+
+#include "cuda/match/quad.cuh"
+
+namespace cudev4j::cuda {
+
+constexpr int kExactThreads = 256;
+constexpr int kExactBlocksPerSm = 2;
+
+struct QueryList {
+  int* count;  // null for a list of all queries
+  int* rows;
+};
+
+struct ExactArguments {
+  MatchTask task;  // whose table holds kNoMatch for the listed queries
+  QueryList queries;
+};
+
+// Each place keeps the better match and passes the other on, so the order of arrival is no matter.
+__device__ __forceinline__ void offerAtomically(Match* places, int k, Match match) {
+  using Place = ::cuda::atomic_ref<Match, ::cuda::thread_scope_device>;
+  if (match >= Place(places[k - 1]).load(::cuda::memory_order_relaxed)) return;
+  for (int i = 0; i < k; ++i) {
+    match = max(match, Place(places[i]).fetch_min(match, ::cuda::memory_order_relaxed));
+  }
+}
+
+// A warp takes four queries through train rows [begin, end). Lane c of a quad keeps query c's best.
+template <class Metric>
+__device__ __forceinline__ BestTwo scanExactly(const MatchTask& task,
+                                               const uint32_t (&queries)[kQuad], uint32_t begin,
+                                               uint32_t end) {
+  constexpr int kRows = kWarp / kQuadsPerWarp;
+  BestTwo best;
+  for (uint32_t base = begin; base < end; base += kWarp) {
+    const uint32_t first = base + quadInWarp();
+    uint32_t rows[kRows];
+#pragma unroll
+    for (int t = 0; t < kRows; ++t) rows[t] = min(first + t * kQuadsPerWarp, end - 1);
+    const QuadSums<Metric, kQuad, kRows> sums(task.query, queries, task.train, rows);
+#pragma unroll
+    for (int t = 0; t < kRows; ++t) {
+      auto own = sums.total(0, t);
+#pragma unroll
+      for (int q = 1; q < kQuad; ++q) {
+        const auto sum = sums.total(q, t);
+        if (q == laneInQuad()) own = sum;
+      }
+      if (first + t * kQuadsPerWarp < end) best.offer(makeMatch(finish(own, task.norm), rows[t]));
+    }
+  }
+#pragma unroll
+  for (int apart = kQuad; apart < kWarp; apart *= 2) {
+    best.offer(BestTwo{__shfl_xor_sync(kAllLanes, best.first, apart),
+                       __shfl_xor_sync(kAllLanes, best.second, apart)});
+  }
+  return best;
+}
+
+template <class Metric>
+__global__ void __launch_bounds__(kExactThreads, kExactBlocksPerSm)
+    exactKernel(const ExactArguments arguments) {
+  awaitPreviousKernel();
+  const MatchTask& task = arguments.task;
+  const QueryList& list = arguments.queries;
+  const int count = list.count == nullptr ? task.query.rows : *list.count;
+  if (count == 0) return;
+
+  // Only the device knows how many queries there are, so it cuts the work: into enough items to
+  // balance the warps. Neighbouring warps read the same train rows, which they share through L1.
+  constexpr int kItemsPerWarp = 8;
+  const int warps = static_cast<int>(gridDim.x) * (kExactThreads / kWarp);
+  const int quartets = ceilDiv(count, kQuad);
+  const auto trainRows = static_cast<uint32_t>(task.train.rows);
+  const uint32_t span = roundUp(ceilDiv(trainRows, ceilDiv(warps * kItemsPerWarp, quartets)), kWarp);
+  const int items = quartets * static_cast<int>(ceilDiv(trainRows, span));
+  const int warp = static_cast<int>(blockIdx.x) * (kExactThreads / kWarp) + warpInBlock();
+  for (int item = warp; item < items; item += warps) {
+    const int firstQuery = item % quartets * kQuad;
+    const auto queryAt = [&](int place) {
+      const int listed = min(firstQuery + place, count - 1);
+      return static_cast<uint32_t>(list.count == nullptr ? listed : list.rows[listed]);
+    };
+    const uint32_t begin = item / quartets * span;
+    const BestTwo best = scanExactly<Metric>(task, {queryAt(0), queryAt(1), queryAt(2), queryAt(3)},
+                                             begin, min(begin + span, trainRows));
+    if (quadInWarp() == 0 && firstQuery + laneInQuad() < count) {
+      Match* places = task.table + int64_t{queryAt(laneInQuad())} * task.k;
+      offerAtomically(places, task.k, best.first);
+      offerAtomically(places, task.k, best.second);
+    }
+  }
+}
+
+template <class Metric>
+void launchExact(const Launcher& launcher, const MatchTask& task, QueryList queries) {
+  launcher.launch(exactKernel<Metric>, launcher.multiprocessors * kExactBlocksPerSm, kExactThreads,
+                  ExactArguments{task, queries});
+}
+
+}  // namespace cudev4j::cuda

@@ -1,0 +1,167 @@
+// The three forms in which tensor cores see descriptors.
+//
+// In each, score = query . row + the row's bias, and a higher score is a nearer row. The scan turns
+// the best score of a group of rows into a key: a rank (lower is nearer) above the group's number.
+// `limit` gives the worst rank that can hide a match as good as a given one.
+#pragma once
+
+#include <climits>
+
+#include "cuda/match/quad.cuh"
+#include "rules/filter.hpp"
+
+namespace cudev4j::cuda {
+
+constexpr int kPieceBytes = 64;  // of a packed row: a word for each lane of a quad, two mma deep
+constexpr int kGroupBits = 10;
+constexpr int kGroupsPerSplit = 1 << kGroupBits;
+constexpr int kNoKey = INT_MAX;
+
+// A group of rows, as a rank above its first row, so that nominees order as matches do.
+using Nominee = Match;
+
+__device__ __forceinline__ Nominee makeNominee(int rank, uint32_t firstRow) {
+  return Nominee{static_cast<uint32_t>(rank) ^ 0x80000000U} << 32U | firstRow;
+}
+
+// Rows in one format: zero-padded to whole pieces, and to a whole number of tiles.
+struct PackedRows {
+  View rows;   // of bytes, counting no padding rows
+  void* bias;  // a Score for each row
+
+  [[nodiscard]] PackedRows rowRange(int first, int count) const {
+    return {rows.rowRange(first, count), static_cast<int32_t*>(bias) + first};
+  }
+};
+
+struct Packed {
+  PackedRows query;
+  PackedRows train;
+};
+
+#define CUDEV4J_MMA(instruction, kind, sum, a, b0, b1)                                   \
+  asm(instruction " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"               \
+      : kind((sum)[0]), kind((sum)[1]), kind((sum)[2]), kind((sum)[3])                   \
+      : "r"((a).x), "r"((a).y), "r"((a).z), "r"((a).w), "r"(b0), "r"(b1))
+
+// Bytes as they are, with a bias of -floor(|row|^2 / 2).
+struct Bytes {
+  using Score = int;
+  using Metric = ByteSquares<uint32_t>;
+  static constexpr bool kBiased = true;
+  static constexpr bool kExact = false;  // ranks drop the score's lowest bits
+  static constexpr bool kReranksPacked = true;
+  static constexpr int kKept = 3;
+  static constexpr int kGroupRows = 8;
+
+  Packed packed;
+  int droppedBits;
+
+  // No score is further from zero.
+  CUDEV4J_RULE static int widestScore(int length) { return ceilDiv(255 * 255 * length, 2); }
+
+  static Bytes of(const Packed& packed) {
+    int droppedBits = 0;
+    while (widestScore(packed.train.rows.cols) >> droppedBits >= (kNoKey >> kGroupBits) - 1) {
+      ++droppedBits;
+    }
+    return {packed, droppedBits};
+  }
+
+  __device__ static void multiply(Score (&sum)[4], uint4 a, uint32_t b0, uint32_t b1) {
+    CUDEV4J_MMA("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", "+r", sum, a, b0, b1);
+  }
+
+  [[nodiscard]] __device__ int key(Score best, Score /*queryBias*/, int group) const {
+    return (best >> droppedBits) * -kGroupsPerSplit + group;
+  }
+
+  [[nodiscard]] __device__ Nominee limit(Match match, Score queryBias, Norm norm) const {
+    const double halfSum = fmin(largestSum(distanceOf(match), norm) / 2, 0x1p30);
+    const int lowestScore = -queryBias - static_cast<int>(halfSum) - 1;
+    return makeNominee(-(lowestScore >> droppedBits), UINT32_MAX);
+  }
+};
+
+// Each bit beside its complement, so that an AND counts the bits that agree. XOR is not native.
+struct Bits {
+  using Score = int;
+  using Metric = DifferingBits<uint32_t>;
+  static constexpr bool kBiased = false;
+  static constexpr bool kExact = true;
+  static constexpr bool kReranksPacked = false;
+  static constexpr int kKept = 2;
+  static constexpr int kGroupRows = 16;
+
+  Packed packed;
+
+  __device__ static void multiply(Score (&sum)[4], uint4 a, uint32_t b0, uint32_t b1) {
+    CUDEV4J_MMA("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc", "+r", sum, a, b0, b1);
+  }
+
+  [[nodiscard]] __device__ static int key(Score best, Score /*queryBias*/, int group) {
+    return best * -kGroupsPerSplit + group;
+  }
+
+  [[nodiscard]] __device__ Nominee limit(Match match, Score /*queryBias*/, Norm /*norm*/) const {
+    const int bits = packed.train.rows.cols * CHAR_BIT / 2;
+    const auto distance = static_cast<int>(fminf(distanceOf(match), static_cast<float>(bits)));
+    return makeNominee(distance - bits, rowOf(match));
+  }
+};
+
+// Floats in the filter's frame, rounded to fp16, with a bias of -|row|^2 / 2.
+struct Halves {
+  using Score = float;
+  using Metric = FloatSquares;
+  static constexpr bool kBiased = true;
+  static constexpr bool kExact = false;
+  static constexpr bool kReranksPacked = false;
+  static constexpr int kKept = 3;
+  static constexpr int kGroupRows = 8;
+
+  Packed packed;
+  float* scale;
+  int length;
+
+  __device__ static void multiply(Score (&sum)[4], uint4 a, uint32_t b0, uint32_t b1) {
+    CUDEV4J_MMA("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", "+f", sum, a, b0, b1);
+  }
+
+  // The leading bits of half the squared distance. NaN ranks last, and a negative value first.
+  [[nodiscard]] __device__ static int key(Score best, Score queryBias, int group) {
+    return (__float_as_int(-queryBias - best) & -kGroupsPerSplit) | group;
+  }
+
+  [[nodiscard]] __device__ Nominee limit(Match match, Score queryBias, Norm norm) const {
+    const FilterBound bound{length, norm, *scale, kHalfRounding};
+    const float half = atLeast(bound.reach(distanceOf(match), sqrtf(-2 * queryBias)) / 2);
+    return makeNominee(__float_as_int(half) >> kGroupBits, UINT32_MAX);
+  }
+};
+
+#undef CUDEV4J_MMA
+
+// Short float rows, packed both ways. Only the device learns whether they are all whole numbers.
+struct HalvesOrBytes {
+  Halves halves;
+  Bytes bytes;
+  Flag fractional;
+};
+
+// Calls `work` with the format to use, and with how many times smaller than planned its rows are.
+template <class Format, class Work>
+__device__ __forceinline__ void withFormat(const Format& format, Work work) {
+  work(format, std::integral_constant<int, 1>{});
+}
+
+template <class Work>
+__device__ __forceinline__ void withFormat(const HalvesOrBytes& format, Work work) {
+  if (format.fractional.isRaised()) {
+    work(format.halves, std::integral_constant<int, 1>{});
+  } else {
+    work(format.bytes, std::integral_constant<int, 2>{});
+  }
+}
+
+}  // namespace cudev4j::cuda

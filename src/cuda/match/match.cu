@@ -1,0 +1,170 @@
+// Plans a match and queues its steps: pack, scan, re-rank, and an exact scan of what stays in doubt.
+#include <algorithm>
+
+#include "cuda/match/rerank.cuh"
+#include "cuda/operations.cuh"
+
+namespace cudev4j::cuda {
+namespace {
+
+constexpr int kFirstTensorArchitecture = 80;
+constexpr int kLongestFilteredRow = 8192;  // its centres fill 32 KiB of shared memory
+constexpr int kBatchUnit = 256;            // a multiple of every shape's kBlockQueries
+
+// Queries go in batches. That bounds the nominations' memory, and keeps even an exact scan on a
+// small GPU short of a display's watchdog.
+int batchRows(const MatchTask& task) {
+  constexpr int64_t kElementPairsPerLaunch = int64_t{1} << 38;
+  constexpr int64_t kMostQueries = 1 << 17;
+  const int64_t perQuery = int64_t{task.train.rows} * std::max(task.train.cols, 32);
+  const int64_t most = std::clamp(kElementPairsPerLaunch / perQuery, int64_t{1}, kMostQueries);
+  const int64_t queries = task.query.rows;
+  const int64_t even = ceilDiv(queries, ceilDiv(queries, roundUp(most, kBatchUnit)));
+  return static_cast<int>(std::min(roundUp(even, kBatchUnit), queries));
+}
+
+template <class Work>
+void forEachBatch(const MatchTask& task, int batch, Work work) {
+  for (int first = 0; first < task.query.rows;) {
+    MatchTask part = task;
+    part.query = task.query.rowRange(first, std::min(batch, task.query.rows - first));
+    part.table += int64_t{first} * task.k;
+    work(part, first);
+    first += part.query.rows;
+  }
+}
+
+// Cuts the train rows into the splits that finish soonest, counting whole waves of blocks.
+Nominations chooseSplits(int trainRows, int queryBlocks, int multiprocessors) {
+  constexpr int kSetUpUnits = 1;    // what a block spends on loading queries and storing keys
+  constexpr int kFewestSplits = 4;  // with fewer, a query's rivals often share a slot
+  constexpr int kMostUnitsPerSplit = kGroupsPerSplit * kQuadsPerWarp * kQuad / kRowPadding;
+  const int units = ceilDiv(trainRows, kRowPadding);
+  const int wave = multiprocessors * kScanBlocksPerSm;
+  const int fewest = std::max(ceilDiv(units, kMostUnitsPerSplit), std::min(units, kFewestSplits));
+  const int fewestWaves = ceilDiv(fewest * queryBlocks, wave);
+  int bestUnits = 0;
+  int bestCost = INT_MAX;
+  for (int waves = fewestWaves; waves < fewestWaves + 4; ++waves) {
+    const int splitUnits = ceilDiv(units, waves * wave / queryBlocks);
+    const int cost = waves * (splitUnits + kSetUpUnits);
+    if (cost >= bestCost) continue;
+    bestCost = cost;
+    bestUnits = splitUnits;
+  }
+  return {nullptr, ceilDiv(units, bestUnits), static_cast<uint32_t>(bestUnits * kRowPadding)};
+}
+
+Packed takePacked(Arena& arena, const MatchTask& task, int pieces) {
+  const auto take = [&](int rows) {
+    const int64_t padded = roundUp(int64_t{rows}, kRowPadding);
+    const int bytes = pieces * kPieceBytes;
+    return PackedRows{{arena.take<uint8_t>(padded * bytes), bytes, rows, bytes, Depth::kU8, 1},
+                      arena.take<int32_t>(padded)};
+  };
+  return {take(task.query.rows), take(task.train.rows)};
+}
+
+template <class Format>
+Format takeFormat(Arena& arena, const Launcher& launcher, const MatchTask& task, int pieces) {
+  if constexpr (std::is_same_v<Format, HalvesOrBytes>) {
+    return {takeFormat<Halves>(arena, launcher, task, pieces),
+            takeFormat<Bytes>(arena, launcher, task, ceilDiv(pieces, 2)), launcher.flag};
+  } else if constexpr (std::is_same_v<Format, Halves>) {
+    return {takePacked(arena, task, pieces), arena.take<float>(1), task.train.cols};
+  } else if constexpr (std::is_same_v<Format, Bytes>) {
+    return Bytes::of(takePacked(arena, task, pieces));
+  } else {
+    return {takePacked(arena, task, pieces)};
+  }
+}
+
+template <class Format>
+Format forQueries(Format format, int first, int count) {
+  if constexpr (std::is_same_v<Format, HalvesOrBytes>) {
+    format.halves = forQueries(format.halves, first, count);
+    format.bytes = forQueries(format.bytes, first, count);
+  } else {
+    format.packed.query = format.packed.query.rowRange(first, count);
+  }
+  return format;
+}
+
+template <class Format>
+void resolveDoubts(const Launcher& launcher, MatchTask task, const Format& format,
+                   QueryList doubts) {
+  if constexpr (std::is_same_v<Format, Bytes>) {
+    task.query = format.packed.query.rows;
+    task.train = format.packed.train.rows;
+    launchExact<Bytes::Metric>(launcher, task, doubts);
+  } else if constexpr (!std::is_same_v<Format, Bits>) {
+    launchExact<FloatSquares>(launcher, task, doubts);
+  }
+}
+
+template <class Format, class Shape>
+void matchInShape(const Launcher& launcher, const MatchTask& task, int pieces) {
+  const int batch = batchRows(task);
+  Nominations nominations =
+      chooseSplits(task.train.rows, ceilDiv(batch, Shape::kBlockQueries), launcher.multiprocessors);
+  QueryList doubts{};
+  const Format format = inScratch(launcher.owner, [&](Arena& arena) {
+    nominations.slots = arena.take<int4>(int64_t{batch} * nominations.splits * kQuad);
+    doubts = {arena.take<int>(1), arena.take<int>(batch)};
+    return takeFormat<Format>(arena, launcher, task, roundUp(pieces, Shape::kPieces));
+  });
+
+  launchPack(launcher, task, format);
+  forEachBatch(task, batch, [&](const MatchTask& part, int first) {
+    const int queries = part.query.rows;
+    const Format packed = forQueries(format, first, queries);
+    launcher.launch(scanKernel<Format, Shape>,
+                    ceilDiv(queries, Shape::kBlockQueries) * nominations.splits, kScanThreads,
+                    ScanArguments<Format>{packed, nominations, doubts.count});
+    launcher.launch(rerankKernel<Format>, ceilDiv(queries, kRerankWarps), kRerankThreads,
+                    RerankArguments<Format>{part, packed, nominations, doubts});
+    resolveDoubts(launcher, part, packed, doubts);
+  });
+}
+
+// `Short` is the format of rows that fit in registers, and `Long` that of the others.
+template <class Short, class Long = Short>
+void matchFiltered(const Launcher& launcher, const MatchTask& task, int packedBytesPerElement) {
+  const int pieces = ceilDiv(task.train.cols * packedBytesPerElement, kPieceBytes);
+  if (pieces == 1) return matchInShape<Short, ScanShape<1, true, 4>>(launcher, task, pieces);
+  if (pieces == 2) return matchInShape<Short, ScanShape<2, true, 4>>(launcher, task, pieces);
+  if (pieces <= 4) return matchInShape<Short, ScanShape<4, true, 4>>(launcher, task, pieces);
+  if constexpr (!std::is_same_v<Short, Bits>) {  // whose groups are taller than this shape's tiles
+    static_assert(8 * kPieceBytes / sizeof(__half) <= kLongestWholeRow);
+    if (pieces <= 8) return matchInShape<Short, ScanShape<8, true, 2>>(launcher, task, pieces);
+  }
+  matchInShape<Long, ScanShape<4, false, 2>>(launcher, task, pieces);
+}
+
+template <class Metric>
+void matchUnfiltered(const Launcher& launcher, const MatchTask& task) {
+  check(cudaMemsetAsync(task.table, 0xFF, sizeof(Match) * task.query.rows * task.k,
+                        launcher.stream));
+  forEachBatch(task, batchRows(task), [&](const MatchTask& part, int /*first*/) {
+    launchExact<Metric>(launcher, part, {});
+  });
+}
+
+}  // namespace
+
+void match(const Launcher& launcher, const MatchTask& task) {
+  const bool filtered =
+      launcher.architecture >= kFirstTensorArchitecture && task.train.cols <= kLongestFilteredRow;
+  if (task.norm == Norm::kHamming) {
+    filtered ? matchFiltered<Bits>(launcher, task, 2)
+             : matchUnfiltered<DifferingBits<uint64_t>>(launcher, task);
+  } else if (task.train.depth == Depth::kU8) {
+    filtered ? matchFiltered<Bytes>(launcher, task, 1)
+             : matchUnfiltered<ByteSquares<uint64_t>>(launcher, task);
+  } else {
+    filtered ? matchFiltered<HalvesOrBytes, Halves>(launcher, task, sizeof(__half))
+             : matchUnfiltered<FloatSquares>(launcher, task);
+  }
+}
+
+}  // namespace cudev4j::cuda

@@ -1,0 +1,64 @@
+/* The C boundary of cudev4j. Callers check their arguments; nothing here throws or aborts. */
+#ifndef CUDEV4J_H
+#define CUDEV4J_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A function's value if it is not negative, and otherwise one of the failures below. */
+typedef int64_t cudev4j_result;
+enum { CUDEV4J_FAILED = -1, CUDEV4J_OUT_OF_MEMORY = -2 };
+
+/* The device number of the CPU. GPUs count from 0, as CUDA counts them. */
+enum { CUDEV4J_CPU = -1 };
+
+/* A 2-D matrix that owns nothing. `step` is in bytes, and `depth` is OpenCV's number for it. */
+typedef struct {
+  int64_t address, step, rows, cols, depth, channels;
+} cudev4j_matrix;
+
+/* Why the calling thread's last failed call failed. */
+const char* cudev4j_error(void);
+
+/* Call once, first. `simd` names the widest instruction set to use, or is empty for the best. */
+cudev4j_result cudev4j_configure_cpu(int threads, const char* simd);
+
+/* Fails, with the reason, where there is no GPU to count. */
+cudev4j_result cudev4j_gpu_count(void);
+
+/* Starts a device. Returns a handle that lasts as long as the process. */
+cudev4j_result cudev4j_device_open(int number);
+const char* cudev4j_device_name(int64_t device);
+
+/* Returns the address of memory on the device, or of host memory that is pinned for it. */
+cudev4j_result cudev4j_allocate(int64_t device, int pinned, int64_t bytes);
+cudev4j_result cudev4j_free(int64_t device, int pinned, int64_t address);
+
+/* A stream serves one thread at a time. */
+cudev4j_result cudev4j_stream_create(int64_t device);
+cudev4j_result cudev4j_stream_destroy(int64_t stream);
+cudev4j_result cudev4j_stream_synchronize(int64_t stream);
+
+/* Lends device memory to the stream's operations, in place of what was lent before. */
+cudev4j_result cudev4j_stream_lend(int64_t stream, int64_t address, int64_t bytes);
+
+/* Operations return 0 once they are queued. One that needs more scratch memory than the stream was
+ * lent does nothing and returns the bytes that it needs. No matrix may be empty. */
+
+/* The matrices have one size and type, and do not overlap. */
+cudev4j_result cudev4j_copy(int64_t stream, const cudev4j_matrix* source,
+                            const cudev4j_matrix* target);
+
+/* Fills `table`, a continuous query rows x k matrix of (train row, float distance) pairs, with each
+ * query's k <= 2 nearest rows; a train row of -1 is no match. `norm` is OpenCV's number for it. */
+cudev4j_result cudev4j_match(int64_t stream, const cudev4j_matrix* query,
+                             const cudev4j_matrix* train, int norm, const cudev4j_matrix* table);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

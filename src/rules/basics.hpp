@@ -1,0 +1,36 @@
+// What every rule needs to compile for both the host and the GPU.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+// Always inlined, so that a rule takes on the instruction set of the kernel that uses it.
+#if defined(__CUDACC__)
+#define CUDEV4J_RULE __host__ __device__ __forceinline__
+#elif defined(_MSC_VER)
+#define CUDEV4J_RULE __forceinline
+#else
+#define CUDEV4J_RULE inline __attribute__((always_inline))
+#endif
+
+namespace cudev4j {
+
+template <class To, class From>
+CUDEV4J_RULE To bitCast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+template <class T, class Divisor>
+CUDEV4J_RULE constexpr T ceilDiv(T value, Divisor divisor) {
+  return static_cast<T>(value / divisor + (value % divisor != 0 ? 1 : 0));
+}
+
+template <class T, class Unit>
+CUDEV4J_RULE constexpr T roundUp(T value, Unit unit) {
+  return static_cast<T>(ceilDiv(value, unit) * unit);
+}
+
+}  // namespace cudev4j

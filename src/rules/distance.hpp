@@ -1,0 +1,48 @@
+// The exact distance between two descriptors: a sum over their elements, then `finish`.
+//
+// Sums over bytes and bits are integers, which any order of addition gets right. The sum over floats
+// has one order, so that every back end gives the same bits: element i goes into partial sum i % 16
+// by `addSquare`, and the partial sums are added as a balanced tree of neighbours by `addFour`.
+#pragma once
+
+#include <cmath>
+
+#include "rules/match.hpp"
+
+namespace cudev4j {
+
+constexpr int kPartialSums = 16;
+
+CUDEV4J_RULE float addSquare(float sum, float a, float b) {
+  const float difference = a - b;
+  return fmaf(difference, difference, sum);
+}
+
+CUDEV4J_RULE float addFour(float a, float b, float c, float d) { return (a + b) + (c + d); }
+
+// Matches are ordered by this value, so sums that differ can tie, as they do in OpenCV.
+template <class Sum>
+CUDEV4J_RULE float finish(Sum sum, Norm norm) {
+  const auto value = static_cast<float>(sum);
+  return norm == Norm::kL2 ? sqrtf(value) : value;
+}
+
+// No sum above this finishes at or below `distance`.
+CUDEV4J_RULE double largestSum(float distance, Norm norm) {
+  const double value = distance;
+  return (norm == Norm::kL2 ? value * value : value) * (1 + 0x1p-21);
+}
+
+// Float rows of whole numbers in 0..255 may be matched as bytes up to this length: their sums stay
+// under 2^24, where floats are exact too.
+constexpr int kLongestWholeRow = 256;
+
+// The value of a whole number in 0..255, and something larger for any other float.
+CUDEV4J_RULE uint32_t wholeValue(float x) {
+  constexpr float kUnitUlp = 0x1p23F;  // adding it leaves the nearest integer in the low bits
+  const float shifted = x + kUnitUlp;
+  const uint32_t inexact = shifted - kUnitUlp == x ? 0U : 256U;
+  return (bitCast<uint32_t>(shifted) - bitCast<uint32_t>(kUnitUlp)) | inexact;
+}
+
+}  // namespace cudev4j
