@@ -1,0 +1,59 @@
+package io.github.cudev4j.reference;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.opencv.core.Core;
+import org.opencv.core.Mat;
+import org.opencv.core.MatOfKeyPoint;
+import org.opencv.features2d.Feature2D;
+
+/** The descriptors of one view of scene after scene, computed as far as they are asked for. */
+final class Features {
+  private final Supplier<Feature2D> detector;
+  private final int view;
+  private final List<Mat> scenes = new ArrayList<>();
+  private int rows;
+
+  Features(Supplier<Feature2D> detector, int view) {
+    this.detector = detector;
+    this.view = view;
+  }
+
+  /** Returns a copy of the first rows. */
+  synchronized Mat first(int count) {
+    while (rows < count) {
+      int next = scenes.size();
+      int more = Math.min(ceilDiv(count - rows, 3000), 64);
+      for (Mat found : IntStream.range(next, next + more).parallel().mapToObj(this::of).toList()) {
+        scenes.add(found);
+        rows += found.rows();
+      }
+    }
+    List<Mat> parts = new ArrayList<>();
+    for (int scene = 0, left = count; left > 0; left -= scenes.get(scene++).rows()) {
+      Mat found = scenes.get(scene);
+      if (!found.empty()) {
+        parts.add(found.rowRange(0, Math.min(left, found.rows())));
+      }
+    }
+    Mat all = new Mat();
+    Core.vconcat(parts, all);
+    return all;
+  }
+
+  private Mat of(int number) {
+    Mat scene = Scenes.scene(number);
+    Mat image = Scenes.view(scene, -2L * number - view - 1);
+    Mat descriptors = new Mat();
+    detector.get().detectAndCompute(image, new Mat(), new MatOfKeyPoint(), descriptors);
+    scene.release();
+    image.release();
+    return descriptors;
+  }
+
+  private static int ceilDiv(int value, int divisor) {
+    return (value + divisor - 1) / divisor;
+  }
+}
