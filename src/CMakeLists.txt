@@ -27,7 +27,6 @@ target_compile_definitions(core PRIVATE ${HIGHWAY_DEFINITIONS})
 target_compile_options(core PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:${WARNINGS};-Wpedantic;-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-fopenmp-simd>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Xcompiler=-Wall,-Wextra;-Xfatbin=-compress-all;--threads=0>")
-
 include(CheckLanguage)
 check_language(CUDA)
 if(CMAKE_CUDA_COMPILER)

@@ -16,7 +16,8 @@ size_t supportedLevel() {
 #ifdef __x86_64__
 #define HAS(feature) (__builtin_cpu_supports(feature) != 0)
   if (!(HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2"))) return 0;
-  if (!(HAS("avx512f") && HAS("avx512cd") && HAS("avx512vl") && HAS("avx512dq") && HAS("avx512bw"))) {
+  if (!(HAS("avx512f") && HAS("avx512cd") && HAS("avx512vl") && HAS("avx512dq") &&
+        HAS("avx512bw"))) {
     return 1;
   }
   const bool iceLake = HAS("avx512vnni") && HAS("avx512vpopcntdq") && HAS("avx512bitalg") &&

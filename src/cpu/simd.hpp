@@ -15,7 +15,7 @@ size_t simdLevel();
 }  // namespace cudev4j::cpu
 
 // The chosen copy of `kernel`, a function in HWY_NAMESPACE.
-#define CUDEV4J_DISPATCH(kernel)                                                       \
-  std::array<decltype(&HWY_STATIC_DISPATCH(kernel)), 4>{                               \
+#define CUDEV4J_DISPATCH(kernel)                                                      \
+  std::array<decltype(&HWY_STATIC_DISPATCH(kernel)), 4>{                              \
       &HWY_STATIC_DISPATCH(kernel), HWY_CHOOSE_AVX2(kernel), HWY_CHOOSE_AVX3(kernel), \
       HWY_CHOOSE_AVX3_DL(kernel)}[::cudev4j::cpu::simdLevel()]

@@ -40,7 +40,8 @@ class Context {
   static void require(CUresult status) { check(static_cast<cudaError_t>(status)); }
 
   CUcontext context_ = nullptr;
-  decltype(&cuCtxPushCurrent) push_ = driverFunction<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent");
+  decltype(&cuCtxPushCurrent) push_ =
+      driverFunction<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent");
   decltype(&cuCtxPopCurrent) pop_ = driverFunction<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent");
 };
 
@@ -64,7 +65,8 @@ class GpuStream final : public Stream {
         check(cudaFree(launcher_.flag.word));
         if (launcher_.stream != nullptr) check(cudaStreamDestroy(launcher_.stream));
       });
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the context is lost, and these with it
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the context is lost, and
+                                       // these with it
     }
   }
 

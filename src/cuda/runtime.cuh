@@ -49,7 +49,8 @@ struct Launcher {
   }
 };
 
-// From sm_90 a kernel is set up while the one before it still runs, which hides the gap between them.
+// From sm_90 a kernel is set up while the one before it still runs, which hides the gap between
+// them.
 __device__ __forceinline__ void awaitPreviousKernel() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");

@@ -5,7 +5,7 @@
 #include <cstring>
 
 // Always inlined, so that a rule takes on the instruction set of the kernel that uses it.
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 #define CUDEV4J_RULE __host__ __device__ __forceinline__
 #elif defined(_MSC_VER)
 #define CUDEV4J_RULE __forceinline

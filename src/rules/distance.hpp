@@ -1,8 +1,9 @@
 // The exact distance between two descriptors: a sum over their elements, then `finish`.
 //
-// Sums over bytes and bits are integers, which any order of addition gets right. The sum over floats
-// has one order, so that every back end gives the same bits: element i goes into partial sum i % 16
-// by `addSquare`, and the partial sums are added as a balanced tree of neighbours by `addFour`.
+// Sums over bytes and bits are integers, which any order of addition gets right. The sum over
+// floats has one order, so that every back end gives the same bits: element i goes into partial sum
+// i % 16 by `addSquare`, and the partial sums are added as a balanced tree of neighbours by
+// `addFour`.
 #pragma once
 
 #include <cmath>

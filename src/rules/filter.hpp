@@ -1,8 +1,8 @@
 // Which float rows a low-precision scan may rule out. docs/architecture.md derives the bound.
 //
-// The scan sees rows moved into a frame: shifted to the middle of the data, scaled by a power of two
-// and clamped to fp16's range. Any frame gives right results, because none of those steps can lengthen
-// a scaled distance. A poor frame only rules out less.
+// The scan sees rows moved into a frame: shifted to the middle of the data, scaled by a power of
+// two and clamped to fp16's range. Any frame gives right results, because none of those steps can
+// lengthen a scaled distance. A poor frame only rules out less.
 #pragma once
 
 #include "rules/distance.hpp"

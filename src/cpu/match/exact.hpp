@@ -23,7 +23,8 @@ struct FloatSquares {
     }
     std::array<float, 4> fours{};
     for (size_t i = 0; i < fours.size(); ++i) {
-      fours[i] = addFour(partial[4 * i], partial[4 * i + 1], partial[4 * i + 2], partial[4 * i + 3]);
+      fours[i] =
+          addFour(partial[4 * i], partial[4 * i + 1], partial[4 * i + 2], partial[4 * i + 3]);
     }
     return addFour(fours[0], fours[1], fours[2], fours[3]);
   }

@@ -24,7 +24,8 @@ bool areWhole(const MatchTask& task, int workers) {
   const int64_t items = whole ? queryItems + ceilDiv(task.train.rows, kRowsPerItem) : 0;
   parallelFor(items, workers, [&](int64_t item, int /*worker*/) {
     const View& rows = item < queryItems ? task.query : task.train;
-    const auto first = static_cast<int>(item < queryItems ? item : item - queryItems) * kRowsPerItem;
+    const auto first =
+        static_cast<int>(item < queryItems ? item : item - queryItems) * kRowsPerItem;
     if (whole && !isWhole(rows.rowRange(first, std::min(kRowsPerItem, rows.rows - first)))) {
       whole = false;
     }
@@ -82,9 +83,10 @@ struct Partition {
 
 void match(const Stream& stream, const MatchTask& task) {
   const int queries = task.query.rows;
-  const double bytes = static_cast<double>(task.train.rowBytes()) * task.train.rows *
-                       std::max(queries, kPanelUnit);
-  const auto workers = static_cast<int>(std::min<double>(bytes / kBytesPerWorker + 1, threadCount()));
+  const double bytes =
+      static_cast<double>(task.train.rowBytes()) * task.train.rows * std::max(queries, kPanelUnit);
+  const auto workers =
+      static_cast<int>(std::min<double>(bytes / kBytesPerWorker + 1, threadCount()));
   const Form form = chooseForm(task, workers);
   const int words = wordsOf(form, task.train.cols);
   Plan plan{task, form, words, roundUp(ceilDiv(kBlockWords, words), kTileRows), 1, nullptr};

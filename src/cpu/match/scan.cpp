@@ -22,6 +22,14 @@ constexpr int kPanelVectors = HWY_REGISTERS >= 32 ? 4 : 2;  // a tile's sums sta
 constexpr int kPanelQueries = kPanelVectors * kLanes;
 static_assert(kPanelUnit % kPanelQueries == 0);
 
+// Without this, GCC 12 keeps two copies of each integer accumulator, and spills both.
+template <class Vector>
+HWY_INLINE void keepInRegister([[maybe_unused]] Vector& vector) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2
+  asm("" : "+v"(vector.raw));
+#endif
+}
+
 template <class Metric>
 HWY_INLINE Match measure(const MatchTask& task, int query, int row) {
   using Element = typename Metric::Element;
@@ -78,7 +86,8 @@ class PackedScan {
       }
       const int lane = query % kPanelQueries;
       uint32_t* column = space_.panels + int64_t{query - lane} * words + lane;
-      for (int64_t word = 0; word < words; ++word) column[word * kPanelQueries] = space_.block[word];
+      for (int64_t word = 0; word < words; ++word)
+        column[word * kPanelQueries] = space_.block[word];
       space_.limits[query] = bitCast<uint32_t>(spare ? Range::lowest() : Range::max());
       space_.lowest[query] = INT32_MAX;
     }
@@ -111,6 +120,7 @@ class PackedScan {
         HWY_UNROLL(4)
         for (int64_t v = 0; v < kPanelVectors; ++v) {
           sums[r][v] = Format::add(sums[r][v], hn::Load(WordTag(), panel + v * kLanes), row);
+          keepInRegister(sums[r][v]);
         }
       }
     }
@@ -124,7 +134,8 @@ class PackedScan {
       for (int v = 0; v < kPanelVectors; ++v) {
         const int lane = v * kLanes;
         const auto cost = Format::cost(sums[r][v], bitCast<Cost>(space_.trainBias[rowInBlock + r]));
-        const auto limit = hn::BitCast(Tag(), hn::Load(WordTag(), space_.limits + firstQuery + lane));
+        const auto limit =
+            hn::BitCast(Tag(), hn::Load(WordTag(), space_.limits + firstQuery + lane));
         hn::Store(cost, Tag(), costs[r] + lane);
         hits[r] |= hn::BitsFromMask(Tag(), hn::Le(cost, limit)) << lane;
       }

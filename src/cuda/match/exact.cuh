@@ -77,7 +77,8 @@ __global__ void __launch_bounds__(kExactThreads, kExactBlocksPerSm)
   const int warps = static_cast<int>(gridDim.x) * (kExactThreads / kWarp);
   const int quartets = ceilDiv(count, kQuad);
   const auto trainRows = static_cast<uint32_t>(task.train.rows);
-  const uint32_t span = roundUp(ceilDiv(trainRows, ceilDiv(warps * kItemsPerWarp, quartets)), kWarp);
+  const uint32_t span =
+      roundUp(ceilDiv(trainRows, ceilDiv(warps * kItemsPerWarp, quartets)), kWarp);
   const int items = quartets * static_cast<int>(ceilDiv(trainRows, span));
   const int warp = static_cast<int>(blockIdx.x) * (kExactThreads / kWarp) + warpInBlock();
   for (int item = warp; item < items; item += warps) {

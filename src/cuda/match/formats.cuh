@@ -39,9 +39,9 @@ struct Packed {
   PackedRows train;
 };
 
-#define CUDEV4J_MMA(instruction, kind, sum, a, b0, b1)                                   \
-  asm(instruction " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"               \
-      : kind((sum)[0]), kind((sum)[1]), kind((sum)[2]), kind((sum)[3])                   \
+#define CUDEV4J_MMA(instruction, kind, sum, a, b0, b1)                     \
+  asm(instruction " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" \
+      : kind((sum)[0]), kind((sum)[1]), kind((sum)[2]), kind((sum)[3])     \
       : "r"((a).x), "r"((a).y), "r"((a).z), "r"((a).w), "r"(b0), "r"(b1))
 
 // Bytes as they are, with a bias of -floor(|row|^2 / 2).

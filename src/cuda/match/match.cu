@@ -1,4 +1,5 @@
-// Plans a match and queues its steps: pack, scan, re-rank, and an exact scan of what stays in doubt.
+// Plans a match and queues its steps: pack, scan, re-rank, and an exact scan of what stays in
+// doubt.
 #include <algorithm>
 
 #include "cuda/match/rerank.cuh"
@@ -135,7 +136,7 @@ void matchFiltered(const Launcher& launcher, const MatchTask& task, int packedBy
   if (pieces == 2) return matchInShape<Short, ScanShape<2, true, 4>>(launcher, task, pieces);
   if (pieces <= 4) return matchInShape<Short, ScanShape<4, true, 4>>(launcher, task, pieces);
   if constexpr (!std::is_same_v<Short, Bits>) {  // whose groups are taller than this shape's tiles
-    static_assert(8 * kPieceBytes / sizeof(__half) <= kLongestWholeRow);
+    static_assert(kPieceBytes / sizeof(__half) * 8 <= kLongestWholeRow);
     if (pieces <= 8) return matchInShape<Short, ScanShape<8, true, 2>>(launcher, task, pieces);
   }
   matchInShape<Long, ScanShape<4, false, 2>>(launcher, task, pieces);
@@ -143,8 +144,8 @@ void matchFiltered(const Launcher& launcher, const MatchTask& task, int packedBy
 
 template <class Metric>
 void matchUnfiltered(const Launcher& launcher, const MatchTask& task) {
-  check(cudaMemsetAsync(task.table, 0xFF, sizeof(Match) * task.query.rows * task.k,
-                        launcher.stream));
+  check(
+      cudaMemsetAsync(task.table, 0xFF, sizeof(Match) * task.query.rows * task.k, launcher.stream));
   forEachBatch(task, batchRows(task), [&](const MatchTask& part, int /*first*/) {
     launchExact<Metric>(launcher, part, {});
   });

@@ -218,8 +218,8 @@ void launchPack(const Launcher& launcher, const MatchTask& task, const Format& f
   size_t centres = 0;
   if constexpr (std::is_same_v<Format, Halves>) centres = framedColumns(format);
   if constexpr (std::is_same_v<Format, HalvesOrBytes>) centres = framedColumns(format.halves);
-  const int64_t rows =
-      roundUp(int64_t{task.query.rows}, kRowPadding) + roundUp(int64_t{task.train.rows}, kRowPadding);
+  const int64_t rows = roundUp(int64_t{task.query.rows}, kRowPadding) +
+                       roundUp(int64_t{task.train.rows}, kRowPadding);
   const int64_t blocks =
       std::min(rows / kPackRowsPerBlock, int64_t{launcher.multiprocessors} * kPackBlocksPerSm);
   launcher.launch(packKernel<Format>, static_cast<unsigned>(blocks), kPackThreads,

@@ -110,8 +110,9 @@ struct QuadSums {
         for (int t = 0; t < kRows; ++t) Metric::add(partial[q][t], left, right[t]);
       }
     };
+    constexpr int kUnrolled = kQueries == 1 ? 4 : 2;
     int64_t offset = int64_t{laneInQuad()} * kWordBytes;
-#pragma unroll(kQueries == 1 ? 4 : 2)
+#pragma unroll kUnrolled
     for (int i = 0; i < wholeStrides; ++i, offset += kStride) {
       addWords([&](const uint8_t* row) { return *reinterpret_cast<const Word*>(row + offset); });
     }

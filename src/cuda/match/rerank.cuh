@@ -23,7 +23,8 @@ struct RerankArguments {
 __device__ __forceinline__ Match leastInWarp(Match own) {
   const auto high = static_cast<uint32_t>(own >> 32U);
   const uint32_t least = __reduce_min_sync(kAllLanes, high);
-  return Match{least} << 32U | __reduce_min_sync(kAllLanes, high == least ? rowOf(own) : UINT32_MAX);
+  return Match{least} << 32U |
+         __reduce_min_sync(kAllLanes, high == least ? rowOf(own) : UINT32_MAX);
 }
 
 // Every lane gets the result.
@@ -45,7 +46,8 @@ class Rerank {
     const Score bias =
         Format::kBiased ? static_cast<const Score*>(format_.packed.query.bias)[query_] : 0;
 
-    // With exact ranks the best two rows lie in the best two groups. With ours they nearly always do.
+    // With exact ranks the best two rows lie in the best two groups. With ours they nearly always
+    // do.
     BestTwo leaders;
     Nominee bestOfLast = kNoMatch;
     forEachSlot([&](const Nominee(&nominees)[Format::kKept]) {
@@ -57,7 +59,7 @@ class Rerank {
 
     // A slot dropped only groups that rank after the last one it kept.
     const Nominee limit = format_.limit(best_.last(task_.k), bias, task_.norm);
-    if (!Format::kExact && __any_sync(kAllLanes, bestOfLast <= limit)) return false;
+    if (!Format::kExact && __any_sync(kAllLanes, bestOfLast <= limit) != 0) return false;
 
     forEachSlot([&](const Nominee(&nominees)[Format::kKept]) {
 #pragma unroll 1
@@ -91,7 +93,8 @@ class Rerank {
       for (int i = 0; i < Format::kKept; ++i) {
         const int key = slot.keys[i];
         const uint32_t row = firstRow + (key & (kGroupsPerSplit - 1)) * Format::kGroupRows * kQuad;
-        nominees[i] = index < count && key != kNoKey ? makeNominee(key >> kGroupBits, row) : kNoMatch;
+        nominees[i] =
+            index < count && key != kNoKey ? makeNominee(key >> kGroupBits, row) : kNoMatch;
       }
       visit(nominees);
     }

@@ -263,7 +263,8 @@ __global__ void __launch_bounds__(kScanThreads, kScanBlocksPerSm)
   awaitPreviousKernel();
   if (blockIdx.x == 0 && threadIdx.x == 0) *arguments.doubtCount = 0;
   withFormat(arguments.format, [&](const auto& format, auto narrower) {
-    scan<typename Shape::template Narrower<decltype(narrower)::value>>(format, arguments.nominations, stages);
+    scan<typename Shape::template Narrower<decltype(narrower)::value>>(
+        format, arguments.nominations, stages);
   });
 #endif
 }

@@ -89,7 +89,8 @@ final class ArrayCopies {
 
   /** Makes a continuous host matrix of the same size and type. */
   static Matrix hostTwin(Matrix matrix) {
-    Backend gpu = matrix.rowBytes() * matrix.rows() > MOST_PINNED_BYTES ? null : Placement.gpuOf(matrix);
+    Backend gpu =
+        matrix.rowBytes() * matrix.rows() > MOST_PINNED_BYTES ? null : Placement.gpuOf(matrix);
     return Matrix.temporary(
         gpu == null ? Backends.cpu() : gpu, true, matrix.rows(), matrix.cols(), matrix.type());
   }

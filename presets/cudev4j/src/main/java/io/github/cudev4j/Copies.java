@@ -38,7 +38,8 @@ final class Copies {
 
   /** Queues a copy to a new matrix in the memory of the queue's device. */
   static Matrix stage(Queue queue, Matrix source) {
-    Matrix copy = Matrix.temporary(queue.backend, false, source.rows(), source.cols(), source.type());
+    Matrix copy =
+        Matrix.temporary(queue.backend, false, source.rows(), source.cols(), source.type());
     try {
       return enqueue(queue, source, copy);
     } catch (RuntimeException e) {

@@ -7,8 +7,8 @@ import java.util.function.Supplier;
 /**
  * A handle to a GPU or the CPU. Work on the matrices that it makes runs on that device.
  *
- * <p>Handles are cheap and independent. Closing one closes the matrices, streams and pending results
- * that were made through it, and returns the device's idle memory to the system.
+ * <p>Handles are cheap and independent. Closing one closes the matrices, streams and pending
+ * results that were made through it, and returns the device's idle memory to the system.
  */
 public final class Device implements AutoCloseable {
   private final Backends.Choice choice;
@@ -73,7 +73,9 @@ public final class Device implements AutoCloseable {
     return whileOpen(() -> Matrix.allocate(backend, owner, false, rows, cols, type));
   }
 
-  /** Like {@link #allocate}, in host memory that this device copies fastest and without blocking. */
+  /**
+   * Like {@link #allocate}, in host memory that this device copies fastest and without blocking.
+   */
   public Matrix allocatePinned(int rows, int cols, MatrixType type) {
     return whileOpen(() -> Matrix.allocate(backend, owner, true, rows, cols, type));
   }

@@ -64,7 +64,8 @@ public final class Matcher {
           Matrix right = Placement.input(queue, train)) {
         queue.run(
             stream ->
-                Native.match(stream, left.fields(), right.fields(), norm.toOpenCv(), pairs.fields()),
+                Native.match(
+                    stream, left.fields(), right.fields(), norm.toOpenCv(), pairs.fields()),
             left,
             right,
             pairs);

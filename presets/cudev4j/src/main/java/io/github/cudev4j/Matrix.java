@@ -76,7 +76,7 @@ public final class Matrix implements AutoCloseable {
     long extent = checkedExtent(rows, cols, type, step);
     long address = Buffers.addressOf(buffer, type.depth(), extent);
     Memory.Kind kind = buffer.isReadOnly() ? Memory.Kind.READ_ONLY_HOST : Memory.Kind.HOST;
-    Runnable keepAlive = () -> Reference.reachabilityFence(buffer);
+    Runnable keepAlive = () -> Objects.requireNonNull(buffer); // by capturing it
     return over(new Memory(address, kind, null, keepAlive), step, rows, cols, type);
   }
 
@@ -84,8 +84,8 @@ public final class Matrix implements AutoCloseable {
    * Makes a matrix over any host memory, for adapters to other libraries. The address cannot be
    * checked: the caller must keep the memory valid until {@code release} runs.
    *
-   * @param release runs once, when the matrix is closed or reclaimed and no work is using it; not at
-   *     all if this method throws
+   * @param release runs once, when the matrix is closed or reclaimed and no work is using it; not
+   *     at all if this method throws
    */
   public static Matrix wrap(
       long address, int rows, int cols, MatrixType type, long step, Runnable release) {
@@ -257,10 +257,13 @@ public final class Matrix implements AutoCloseable {
 
   /** Keeps the memory until {@link Memory#drop}, even if another thread closes the matrix. */
   void hold() {
-    if (!memory.hold()) {
-      throw new IllegalStateException("a matrix was closed during the call");
+    try {
+      if (!memory.hold()) {
+        throw new IllegalStateException("a matrix was closed during the call");
+      }
+    } finally {
+      Reference.reachabilityFence(root);
     }
-    Reference.reachabilityFence(root);
   }
 
   private long end() {

@@ -64,8 +64,7 @@ final class Native {
   static native long streamLend(long stream, long address, long bytes);
 
   @Name("cudev4j_copy")
-  static native long copy(
-      long stream, @Cast(MATRIX) long[] source, @Cast(MATRIX) long[] target);
+  static native long copy(long stream, @Cast(MATRIX) long[] source, @Cast(MATRIX) long[] target);
 
   @Name("cudev4j_match")
   static native long match(

@@ -7,8 +7,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Closes what callers forget to. Unlike a {@link java.lang.ref.Cleaner}, it lets a thread that needs
- * memory find all the garbage and release it there and then.
+ * Closes what callers forget to. Unlike a {@link java.lang.ref.Cleaner}, it lets a thread that
+ * needs memory find all the garbage and release it there and then.
  */
 final class Reclaimer {
   private static final ReferenceQueue<Object> FORGOTTEN = new ReferenceQueue<>();
@@ -25,10 +25,13 @@ final class Reclaimer {
 
   /** Runs {@code close} once: when the claim is closed, or after {@code holder} is unreachable. */
   static Claim watch(Object holder, Object owner, Runnable close) {
-    Claim claim = new Claim(holder, owner, close);
-    OPEN.add(claim);
-    Reference.reachabilityFence(holder);
-    return claim;
+    try {
+      Claim claim = new Claim(holder, owner, close);
+      OPEN.add(claim);
+      return claim;
+    } finally {
+      Reference.reachabilityFence(holder);
+    }
   }
 
   /** Closes every claim with this owner. */

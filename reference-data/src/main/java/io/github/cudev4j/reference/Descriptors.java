@@ -9,7 +9,8 @@ import org.opencv.features2d.ORB;
 import org.opencv.features2d.SIFT;
 
 /**
- * Query and train descriptors from two views of the same scenes. No row is repeated to reach a size.
+ * Query and train descriptors from two views of the same scenes. No row is repeated to reach a
+ * size.
  *
  * @param query a descriptor in each row
  * @param train a descriptor in each row
@@ -54,7 +55,9 @@ public record Descriptors(Mat query, Mat train) {
     return new Descriptors(ORB_QUERY.first(queries), ORB_TRAIN.first(trainRows));
   }
 
-  /** Stands for learned descriptors: unit floats in clusters. Every other query has a true match. */
+  /**
+   * Stands for learned descriptors: unit floats in clusters. Every other query has a true match.
+   */
   public static Descriptors clustered(int queries, int trainRows, int length) {
     SplittableRandom random = new SplittableRandom(length);
     float[][] centres = new float[64][];

@@ -53,7 +53,9 @@ public final class Scenes {
     return view;
   }
 
-  /** Turns the image by up to {@code turn} radians, and moves each corner by a share of its size. */
+  /**
+   * Turns the image by up to {@code turn} radians, and moves each corner by a share of its size.
+   */
   private static Mat warp(
       Mat image, Size size, double turn, double shake, int border, SplittableRandom random) {
     double angle = random.nextDouble(-turn, turn);

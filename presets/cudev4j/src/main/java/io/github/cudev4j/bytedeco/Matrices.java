@@ -2,7 +2,6 @@ package io.github.cudev4j.bytedeco;
 
 import io.github.cudev4j.Matrix;
 import io.github.cudev4j.MatrixType;
-import java.lang.ref.Reference;
 import java.util.Objects;
 import org.bytedeco.javacpp.PointerScope;
 import org.bytedeco.opencv.opencv_core.Mat;
@@ -37,7 +36,7 @@ public final class Matrices {
         share.step(),
         () -> {
           share.releaseReference();
-          Reference.reachabilityFence(mat); // which holds the pointer it was made over
+          Objects.requireNonNull(mat); // captured, as it holds any pointer it was made over
         });
   }
 

@@ -17,8 +17,8 @@ import org.opencv.core.MatOfDMatch;
  * OpenCV's {@link org.opencv.features2d.BFMatcher}, sooner.
  *
  * <p>cudev4j serves {@code match} and {@code knnMatch} of two Mats for {@code NORM_L2}, {@code
- * NORM_L2SQR} and {@code NORM_HAMMING}, with k up to 2, no mask and no cross-check. Every other call
- * runs in OpenCV, as it would without this class.
+ * NORM_L2SQR} and {@code NORM_HAMMING}, with k up to 2, no mask and no cross-check. Every other
+ * call runs in OpenCV, as it would without this class.
  */
 public class BFMatcher extends org.opencv.features2d.BFMatcher {
   /** Null if OpenCV serves every call. */
@@ -115,8 +115,10 @@ public class BFMatcher extends org.opencv.features2d.BFMatcher {
   }
 
   private static Matches find(Matcher matcher, Mat queryDescriptors, Mat trainDescriptors, int k) {
-    try (Matrix query = Matrices.view(Objects.requireNonNull(queryDescriptors, "queryDescriptors"));
-        Matrix train = Matrices.view(Objects.requireNonNull(trainDescriptors, "trainDescriptors"))) {
+    try (Matrix query =
+            Matrices.view(Objects.requireNonNull(queryDescriptors, "queryDescriptors"));
+        Matrix train =
+            Matrices.view(Objects.requireNonNull(trainDescriptors, "trainDescriptors"))) {
       return matcher.knnMatch(query, train, k);
     } catch (IllegalArgumentException e) {
       throw new CvException(e.getMessage());

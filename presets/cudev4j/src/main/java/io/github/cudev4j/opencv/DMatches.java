@@ -22,7 +22,9 @@ final class DMatches {
     target.clear();
     for (int query = 0; query < matches.queryCount(); query++) {
       MatOfDMatch row = new MatOfDMatch();
-      store(matches, matches.start(query), matches.end(query), row);
+      if (matches.end(query) > matches.start(query)) {
+        store(matches, matches.start(query), matches.end(query), row);
+      }
       target.add(row);
     }
   }

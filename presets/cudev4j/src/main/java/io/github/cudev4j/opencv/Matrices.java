@@ -26,8 +26,12 @@ public final class Matrices {
     if (rows == 0 || cols == 0) {
       return Matrix.wrap(0, rows, cols, type, (long) cols * type.bytes(), () -> {});
     }
-    Mat share = new Mat(mat, Range.all());
-    Reference.reachabilityFence(mat);
+    Mat share;
+    try {
+      share = new Mat(mat, Range.all());
+    } finally {
+      Reference.reachabilityFence(mat);
+    }
     long step = share.step1() * type.depth().bytes();
     return Matrix.wrap(share.dataAddr(), rows, cols, type, step, share::release);
   }

@@ -1,0 +1,117 @@
+package io.github.cudev4j.benchmarks;
+
+import static io.github.cudev4j.Norm.HAMMING;
+import static io.github.cudev4j.Norm.L2;
+
+import io.github.cudev4j.Device;
+import io.github.cudev4j.Matcher;
+import io.github.cudev4j.Matrix;
+import io.github.cudev4j.Norm;
+import io.github.cudev4j.Stream;
+import io.github.cudev4j.opencv.Matrices;
+import io.github.cudev4j.reference.Descriptors;
+import java.util.List;
+import org.bytedeco.opencv.opencv_core.DMatchVectorVector;
+import org.bytedeco.opencv.opencv_core.GpuMat;
+import org.bytedeco.opencv.opencv_core.Mat;
+import org.bytedeco.opencv.opencv_cudafeatures2d.DescriptorMatcher;
+import org.bytedeco.opencv.opencv_features2d.BFMatcher;
+import org.opencv.core.CvType;
+
+/** The two nearest neighbours. On a GPU the inputs and the result lie on the device. */
+record MatchWorkload(String id, boolean onGpu, Norm norm, Source source, int queries, int trainRows)
+    implements Workload {
+  private static final int K = 2;
+  private static final Source CLUSTERED = (q, t) -> Descriptors.clustered(q, t, 256);
+
+  static final List<Workload> ALL =
+      List.of(
+          new MatchWorkload("sift-u8-1k", true, L2, Descriptors::siftBytes, 1000, 1000),
+          new MatchWorkload("sift-u8-8k", true, L2, Descriptors::siftBytes, 8192, 8192),
+          new MatchWorkload("sift-u8-32k", true, L2, Descriptors::siftBytes, 32768, 32768),
+          new MatchWorkload("sift-u8-1m", true, L2, Descriptors::siftBytes, 10_000, 1_000_000),
+          new MatchWorkload("sift-f32-8k", true, L2, Descriptors::sift, 8192, 8192),
+          new MatchWorkload("float128-8k", true, L2, Descriptors::rootSift, 8192, 8192),
+          new MatchWorkload("float128-32k", true, L2, Descriptors::rootSift, 32768, 32768),
+          new MatchWorkload("float128-1m", true, L2, Descriptors::rootSift, 10_000, 1_000_000),
+          new MatchWorkload("float128-few", true, L2, Descriptors::rootSift, 100, 1_000_000),
+          new MatchWorkload("float256-8k", true, L2, CLUSTERED, 8192, 8192),
+          new MatchWorkload("orb-1k", true, HAMMING, Descriptors::orb, 1000, 1000),
+          new MatchWorkload("orb-8k", true, HAMMING, Descriptors::orb, 8192, 8192),
+          new MatchWorkload("orb-32k", true, HAMMING, Descriptors::orb, 32768, 32768),
+          new MatchWorkload("cpu-sift", false, L2, Descriptors::sift, 4096, 4096),
+          new MatchWorkload("cpu-float128", false, L2, Descriptors::rootSift, 4096, 4096),
+          new MatchWorkload("cpu-orb", false, HAMMING, Descriptors::orb, 4096, 4096));
+
+  /** Makes descriptors of one kind. */
+  interface Source {
+    Descriptors of(int queries, int trainRows);
+  }
+
+  @Override
+  public List<Contender> contenders() {
+    if (!onGpu) {
+      return List.of(Contender.CUDEV4J, Contender.OPENCV_CPU);
+    }
+    return Math.max(queries, trainRows) <= 8192
+        ? List.of(Contender.values())
+        : List.of(Contender.CUDEV4J, Contender.OPENCV_CUDA);
+  }
+
+  @Override
+  public Runnable prepare(Contender contender, Resources resources) {
+    Descriptors inputs = source.of(queries, trainRows);
+    resources.keep(inputs.query()::release);
+    resources.keep(inputs.train()::release);
+    return switch (contender) {
+      case CUDEV4J -> ours(inputs, resources);
+      case OPENCV_CUDA -> openCvCuda(inputs, resources);
+      case OPENCV_CPU -> openCvCpu(inputs, resources);
+    };
+  }
+
+  private Runnable ours(Descriptors inputs, Resources resources) {
+    Device device = resources.keep(onGpu ? Device.cuda(0) : Device.cpu());
+    Matrix query = device.copyOf(resources.keep(Matrices.view(inputs.query())));
+    Matrix train = device.copyOf(resources.keep(Matrices.view(inputs.train())));
+    Matcher matcher = Matcher.of(norm);
+    if (!onGpu) {
+      return () -> matcher.knnMatch(query, train, K);
+    }
+    Stream stream = device.newStream();
+    return () -> {
+      matcher.knnMatchAsync(query, train, K, stream).close();
+      stream.synchronize();
+    };
+  }
+
+  /** At its best: into a reused device matrix. It has no L2 for bytes, so it is given floats. */
+  private Runnable openCvCuda(Descriptors inputs, Resources resources) {
+    if (norm == L2) {
+      inputs.query().convertTo(inputs.query(), CvType.CV_32F);
+      inputs.train().convertTo(inputs.train(), CvType.CV_32F);
+    }
+    GpuMat query = resources.keep(new GpuMat(Peers.mat(inputs.query())));
+    GpuMat train = resources.keep(new GpuMat(Peers.mat(inputs.train())));
+    GpuMat matches = resources.keep(new GpuMat());
+    GpuMat noMask = resources.keep(new GpuMat());
+    var stream = resources.keep(new org.bytedeco.opencv.opencv_core.Stream());
+    DescriptorMatcher matcher = resources.keep(DescriptorMatcher.createBFMatcher(norm.toOpenCv()));
+    return () -> {
+      matcher.knnMatchAsync(query, train, matches, K, noMask, stream);
+      stream.waitForCompletion();
+    };
+  }
+
+  /** At its best: through Bytedeco's API, which makes no Java object for a match. */
+  private Runnable openCvCpu(Descriptors inputs, Resources resources) {
+    Mat query = Peers.mat(inputs.query());
+    Mat train = Peers.mat(inputs.train());
+    BFMatcher matcher = resources.keep(new BFMatcher(norm.toOpenCv(), false));
+    DMatchVectorVector matches = resources.keep(new DMatchVectorVector());
+    return () -> {
+      matches.clear();
+      matcher.knnMatch(query, train, matches, K);
+    };
+  }
+}

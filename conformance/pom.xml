@@ -1,0 +1,126 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.github.cudev4j</groupId>
+    <artifactId>cudev4j-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>cudev4j-conformance</artifactId>
+  <description>Every back end against OpenCV's CPU functions</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.github.cudev4j</groupId>
+      <artifactId>cudev4j</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.cudev4j</groupId>
+      <artifactId>cudev4j</artifactId>
+      <version>${project.version}</version>
+      <classifier>${platform}</classifier>
+    </dependency>
+    <dependency>
+      <groupId>io.github.cudev4j</groupId>
+      <artifactId>cudev4j-reference-data</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <!-- The same tests on each back end. The default run leaves the choice to the library. -->
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>-Xmx1g</argLine>
+        </configuration>
+        <executions>
+          <execution>
+            <id>cuda</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <reportNameSuffix>cuda</reportNameSuffix>
+              <systemPropertyVariables>
+                <cudev4j.device>cuda</cudev4j.device>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+          <execution>
+            <id>cpu-avx512</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>kernels &amp; !large</groups>
+              <reportNameSuffix>cpu-avx512</reportNameSuffix>
+              <systemPropertyVariables>
+                <cudev4j.device>cpu</cudev4j.device>
+                <cudev4j.simd>avx512</cudev4j.simd>
+                <cudev4j.threads>3</cudev4j.threads>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+          <execution>
+            <id>cpu-avx2</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>kernels &amp; !large</groups>
+              <reportNameSuffix>cpu-avx2</reportNameSuffix>
+              <systemPropertyVariables>
+                <cudev4j.device>cpu</cudev4j.device>
+                <cudev4j.simd>avx2</cudev4j.simd>
+                <cudev4j.threads>16</cudev4j.threads>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+          <execution>
+            <id>cpu-baseline</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>kernels &amp; !large</groups>
+              <reportNameSuffix>cpu-baseline</reportNameSuffix>
+              <systemPropertyVariables>
+                <cudev4j.device>cpu</cudev4j.device>
+                <cudev4j.simd>baseline</cudev4j.simd>
+                <cudev4j.threads>1</cudev4j.threads>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,113 @@
+package io.github.cudev4j.conformance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.cudev4j.Device;
+import io.github.cudev4j.Matcher;
+import io.github.cudev4j.Matrix;
+import io.github.cudev4j.MatrixType;
+import io.github.cudev4j.Norm;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What only a JVM that has not yet started a device can show. None of these JVMs loads OpenCV. */
+class FreshJvmTest extends OnDevice {
+  @Test
+  void givesSerialResultsToEightThreadsFromColdStart() throws IOException {
+    String setting = "-Dcudev4j.device=" + (device.isGpu() ? "cuda" : "cpu");
+    assertThat(run("threads", true, setting)).isEqualTo("same: true");
+  }
+
+  @Test
+  void saysOnceWhyItPassedOverTheGpu() throws IOException {
+    assertThat(run("best", false))
+        .containsOnlyOnce("Using the CPU, as cuda:0 is not available: ")
+        .contains("Optional[cuda:0 is not available: ");
+  }
+
+  @Test
+  void leavesCudaAloneForSmallWork() throws IOException {
+    assertThat(run("small", false)).isEqualTo("matches: 20");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "device=cuda    | DeviceException: cuda:0 is not available",
+        "device=cuda:99 | DeviceException: cuda:99 is not available",
+        "device=gpu     | cudev4j.device is \"gpu\"; expected auto, cpu, cuda or cuda:N",
+        "threads=0      | cudev4j.threads is \"0\"; expected 1 to 999",
+        "simd=mmx       | cudev4j.simd is \"mmx\"; expected baseline"
+      })
+  void throwsForSettingItCannotHonour(String setting, String message) throws IOException {
+    assertThat(run("small", false, "-Dcudev4j." + setting)).contains(message);
+  }
+
+  private static String run(String scenario, boolean gpusVisible, String... options)
+      throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of(options));
+    command.addAll(List.of("-Xmx128m", "-cp", System.getProperty("java.class.path")));
+    command.addAll(List.of(Program.class.getName(), scenario));
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().remove("JAVA_TOOL_OPTIONS");
+    if (!gpusVisible) {
+      builder.environment().put("CUDA_VISIBLE_DEVICES", "");
+    }
+    return new String(builder.start().getInputStream().readAllBytes(), UTF_8).strip();
+  }
+
+  /** Runs one scenario and prints the outcome. */
+  static final class Program {
+    private Program() {}
+
+    public static void main(String[] arguments) {
+      switch (arguments[0]) {
+        case "threads" -> System.out.println("same: " + parallelEqualsSerial());
+        case "best" -> System.out.println(Device.best().whyNotGpu() + " " + Device.best());
+        default -> System.out.println("matches: " + match(20, 0).length);
+      }
+    }
+
+    private static boolean parallelEqualsSerial() {
+      List<CompletableFuture<int[][]>> runs =
+          IntStream.range(0, 8)
+              .mapToObj(
+                  i -> CompletableFuture.supplyAsync(() -> matchMany(i), Program::onNewThread))
+              .toList();
+      List<int[][]> results = runs.stream().map(CompletableFuture::join).toList();
+      return IntStream.range(0, 8).allMatch(i -> Arrays.deepEquals(results.get(i), matchMany(i)));
+    }
+
+    private static void onNewThread(Runnable work) {
+      new Thread(work).start();
+    }
+
+    private static int[][] matchMany(int seed) {
+      return IntStream.range(1, 30).mapToObj(i -> match(i * 50, seed)).toArray(int[][]::new);
+    }
+
+    private static int[] match(int rows, int seed) {
+      byte[] bytes = new byte[2 * rows * 64];
+      new Random(seed).nextBytes(bytes);
+      ByteBuffer buffer = ByteBuffer.allocateDirect(bytes.length).put(bytes).flip();
+      try (Matrix both = Matrix.view(buffer, 2 * rows, 64, MatrixType.U8)) {
+        Matrix query = both.roi(0, 0, 64, rows);
+        return Matcher.of(Norm.L2).match(query, both.roi(0, rows, 64, rows)).trainIndices();
+      }
+    }
+  }
+}

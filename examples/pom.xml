@@ -1,0 +1,39 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.github.cudev4j</groupId>
+    <artifactId>cudev4j-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>cudev4j-examples</artifactId>
+  <description>Programs that use cudev4j</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.github.cudev4j</groupId>
+      <artifactId>cudev4j</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.cudev4j</groupId>
+      <artifactId>cudev4j</artifactId>
+      <version>${project.version}</version>
+      <classifier>${platform}</classifier>
+    </dependency>
+    <dependency>
+      <groupId>io.github.cudev4j</groupId>
+      <artifactId>cudev4j-reference-data</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
+</project>
