@@ -28,6 +28,11 @@
       <artifactId>cudev4j-reference-data</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.github.cudev4j</groupId>
+      <artifactId>cudev4j-examples</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>

@@ -18,24 +18,34 @@ set(WARNINGS -Wall -Wextra -Wshadow)
 include(cmake/highway.cmake)
 find_package(Threads REQUIRED)
 
-add_library(core OBJECT
-  boundary.cpp cpu/device.cpp cpu/simd.cpp cpu/threads.cpp cpu/match/match.cpp cpu/match/scan.cpp)
+set(LOOPS cpu/loops/pixels.cpp cpu/loops/reduce.cpp cpu/loops/transform.cpp)
+compile_for_targets(HWY_AVX2|HWY_AVX3 ${LOOPS})
+compile_for_targets(HWY_AVX2|HWY_AVX3|HWY_AVX3_DL cpu/match/scan.cpp)
+add_library(core OBJECT ${LOOPS} boundary.cpp cpu/device.cpp cpu/reduce.cpp cpu/simd.cpp
+  cpu/threads.cpp cpu/transform.cpp cpu/match/match.cpp cpu/match/scan.cpp)
 target_include_directories(core PRIVATE . PUBLIC include)
 target_include_directories(core SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
-target_compile_definitions(core PRIVATE ${HIGHWAY_DEFINITIONS})
+target_compile_definitions(core PRIVATE $<$<COMPILE_LANGUAGE:CXX>:CUDEV4J_OPENMP_SIMD>)
 # The rules say where a multiply and an add are fused, so neither compiler may choose.
 target_compile_options(core PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:${WARNINGS};-Wpedantic;-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-fopenmp-simd>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Xcompiler=-Wall,-Wextra;-Xfatbin=-compress-all;--threads=0>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Xcompiler=-Wall,-Wextra;-Xfatbin=-compress-all>")
 include(CheckLanguage)
+if(NOT CMAKE_CUDA_COMPILER)
+  unset(CMAKE_CUDA_COMPILER CACHE)  # so that a toolkit installed since the last build is found
+endif()
 check_language(CUDA)
 if(CMAKE_CUDA_COMPILER)
   enable_language(CUDA)
-  find_package(CUDAToolkit 13 REQUIRED)
-  target_sources(core PRIVATE cuda/device.cu cuda/match/match.cu)
+  find_package(CUDAToolkit 13)
+endif()
+if(CUDAToolkit_FOUND)
+  target_sources(core PRIVATE cuda/device.cu cuda/transform.cu cuda/match/match.cu
+    cuda/reduce/bytes.cu cuda/reduce/reduce.cu cuda/reduce/wider.cu)
   target_link_libraries(core PUBLIC CUDA::cudart_static)
 else()
-  message(WARNING "nvcc was not found, so this build has the CPU back end alone.")
+  message(WARNING "CUDA 13's nvcc was not found, so this build has the CPU back end alone. "
+    "To add the GPU: micromamba install -c conda-forge cuda-nvcc=13.0")
   target_sources(core PRIVATE cuda/absent.cpp)
 endif()
 

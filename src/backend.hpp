@@ -7,7 +7,8 @@
 #include <string>
 
 #include "rules/match.hpp"
-#include "rules/view.hpp"
+#include "rules/reduce.hpp"
+#include "rules/transform.hpp"
 
 namespace cudev4j {
 
@@ -34,6 +35,8 @@ class Stream {
   virtual ~Stream() = default;
   virtual void synchronize() = 0;
   virtual void copy(const View& source, const View& target) = 0;
+  virtual void transform(const TransformTask& task) = 0;
+  virtual void reduce(const ReduceTask& task) = 0;
   virtual void match(const MatchTask& task) = 0;
 
   void lend(uint8_t* memory, int64_t bytes) {

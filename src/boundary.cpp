@@ -6,6 +6,7 @@
 
 #include "backend.hpp"
 #include "cudev4j.h"
+#include "custom.hpp"
 
 namespace cudev4j {
 namespace {
@@ -98,6 +99,44 @@ cudev4j_result cudev4j_stream_lend(int64_t stream, int64_t address, int64_t byte
 cudev4j_result cudev4j_copy(int64_t stream, const cudev4j_matrix* source,
                             const cudev4j_matrix* target) {
   return guarded([&] { at<Stream>(stream)->copy(viewOf(source), viewOf(target)); });
+}
+
+cudev4j_result cudev4j_transform(int64_t stream, int operation, int work, const double* numbers,
+                                 const cudev4j_matrix* a, const cudev4j_matrix* b,
+                                 const cudev4j_matrix* mask, const cudev4j_matrix* target) {
+  return guarded([&] {
+    at<Stream>(stream)->transform({static_cast<Operation>(operation),
+                                   static_cast<Depth>(work),
+                                   {numbers[0], numbers[1], numbers[2]},
+                                   {numbers[3], numbers[4], numbers[5], numbers[6]},
+                                   viewOf(a),
+                                   viewOf(b),
+                                   viewOf(mask),
+                                   viewOf(target)});
+  });
+}
+
+cudev4j_result cudev4j_reduce(int64_t stream, int reduction, int64_t custom, int axis, int field,
+                              int needs_reference, const cudev4j_matrix* a, const cudev4j_matrix* b,
+                              const cudev4j_matrix* mask, const cudev4j_matrix* target) {
+  return guarded([&] {
+    at<Stream>(stream)->reduce({static_cast<Reduction>(reduction),
+                                at<CustomReducer>(custom),
+                                static_cast<Axis>(axis),
+                                needs_reference != 0,
+                                viewOf(a),
+                                viewOf(b),
+                                viewOf(mask),
+                                {viewOf(target), field}});
+  });
+}
+
+cudev4j_result cudev4j_describe_reducer(int64_t custom) {
+  const CustomReducer& reducer = *at<CustomReducer>(custom);
+  if (reducer.version != kGridVersion) {
+    return fail(CUDEV4J_FAILED, "the reducer was compiled with another version's headers");
+  }
+  return 8 * reducer.cpu.fields + static_cast<int>(reducer.depth);
 }
 
 cudev4j_result cudev4j_match(int64_t stream, const cudev4j_matrix* query,

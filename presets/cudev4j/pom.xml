@@ -59,7 +59,6 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.4</version>
         <executions>
           <execution>
             <id>compile-native</id>
@@ -78,6 +77,36 @@
                 <argument>-DCMAKE_CUDA_ARCHITECTURES=${cuda.architectures}</argument>
                 <argument>-DCMAKE_COMPILE_WARNING_AS_ERROR=${native.strict}</argument>
               </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- The grid templates travel with the library that they must match. -->
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>copy-headers</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${native.directory}/io/github/cudev4j/${platform}/include</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>../../src</directory>
+                  <includes>
+                    <include>*.hpp</include>
+                    <include>rules/*</include>
+                    <include>*/grid/*</include>
+                    <include>cuda/runtime.cuh</include>
+                  </includes>
+                </resource>
+                <resource>
+                  <directory>../../src/include</directory>
+                </resource>
+              </resources>
             </configuration>
           </execution>
         </executions>

@@ -1,4 +1,4 @@
-# Finds Highway's headers, or fetches them. Sets HIGHWAY_INCLUDE_DIR and HIGHWAY_DEFINITIONS.
+# Finds Highway's headers, or fetches them. Sets HIGHWAY_INCLUDE_DIR.
 set(HIGHWAY_VERSION 1.4.0)
 set(fetched ${CMAKE_BINARY_DIR}/highway)
 
@@ -18,6 +18,8 @@ else()
   endif()
 endif()
 
-# The targets that cpu/simd.hpp chooses among, beside the baseline.
-set(HIGHWAY_DEFINITIONS HWY_HEADER_ONLY=1
-  "HWY_DISABLED_TARGETS=(~(HWY_EMU128|HWY_SCALAR|HWY_SSE2|HWY_AVX2|HWY_AVX3|HWY_AVX3_DL|HWY_ALL_NEON))")
+# Compiles the files for the baseline and for `targets`, among which cpu/simd.hpp chooses.
+function(compile_for_targets targets)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_DEFINITIONS
+    "HWY_HEADER_ONLY=1;HWY_DISABLED_TARGETS=(~(HWY_EMU128|HWY_SCALAR|HWY_SSE2|HWY_ALL_NEON|${targets}))")
+endfunction()

@@ -22,6 +22,8 @@ class CpuStream final : public Stream {
     }
   }
 
+  void transform(const TransformTask& task) override { cpu::transform(task); }
+  void reduce(const ReduceTask& task) override { cpu::reduce(*this, task); }
   void match(const MatchTask& task) override { cpu::match(*this, task); }
 };
 

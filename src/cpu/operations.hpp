@@ -5,6 +5,8 @@
 
 namespace cudev4j::cpu {
 
+void transform(const TransformTask& task);
+void reduce(const Stream& stream, const ReduceTask& task);
 void match(const Stream& stream, const MatchTask& task);
 
 }  // namespace cudev4j::cpu

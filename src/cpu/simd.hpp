@@ -12,10 +12,18 @@ void chooseSimd(const std::string& widest);
 const char* simdName();
 size_t simdLevel();
 
+// The widest copy that may run. A file need not be compiled for every instruction set.
+template <class Function>
+Function* chosenCopy(const std::array<Function*, 4>& copies) {
+  size_t level = simdLevel();
+  while (copies[level] == nullptr) --level;
+  return copies[level];
+}
+
 }  // namespace cudev4j::cpu
 
 // The chosen copy of `kernel`, a function in HWY_NAMESPACE.
-#define CUDEV4J_DISPATCH(kernel)                                                      \
-  std::array<decltype(&HWY_STATIC_DISPATCH(kernel)), 4>{                              \
-      &HWY_STATIC_DISPATCH(kernel), HWY_CHOOSE_AVX2(kernel), HWY_CHOOSE_AVX3(kernel), \
-      HWY_CHOOSE_AVX3_DL(kernel)}[::cudev4j::cpu::simdLevel()]
+#define CUDEV4J_DISPATCH(kernel)                                                       \
+  ::cudev4j::cpu::chosenCopy<decltype(HWY_STATIC_DISPATCH(kernel))>(                   \
+      {&HWY_STATIC_DISPATCH(kernel), HWY_CHOOSE_AVX2(kernel), HWY_CHOOSE_AVX3(kernel), \
+       HWY_CHOOSE_AVX3_DL(kernel)})

@@ -70,9 +70,8 @@ void setThreadCount(int threads) { configuredThreads = threads; }
 
 int threadCount() { return configuredThreads; }
 
-void parallelFor(int64_t items, int workers, const std::function<void(int64_t, int)>& work) {
+void runOnWorkers(int64_t items, int workers, const std::function<void(int64_t, int)>& work) {
   Job job{work, items, static_cast<int>(std::min<int64_t>(workers, items))};
-  if (job.workers <= 1) return job.drain(0);
   static Pool& pool = *new Pool;  // never destroyed: its threads outlive static destructors
   pool.run(job);
 }

@@ -48,14 +48,16 @@ class Context {
 class GpuStream final : public Stream {
  public:
   GpuStream(const Context& context, int multiprocessors, int architecture)
-      : context_(context), launcher_{*this, nullptr, multiprocessors, architecture, {}} {}
+      : context_(context), launcher_{*this, nullptr, multiprocessors, architecture, {}, nullptr} {}
 
   // Apart from the constructor, so that the destructor undoes a half-finished start.
   void start() {
     context_.enter([&] {
       check(cudaStreamCreateWithFlags(&launcher_.stream, cudaStreamNonBlocking));
-      check(cudaMalloc(&launcher_.flag.word, sizeof(uint64_t)));
-      check(cudaMemsetAsync(launcher_.flag.word, 0, sizeof(uint64_t), launcher_.stream));
+      constexpr size_t kBytes = sizeof(uint64_t) + kTickets * sizeof(unsigned);
+      check(cudaMalloc(&launcher_.flag.word, kBytes));
+      check(cudaMemsetAsync(launcher_.flag.word, 0, kBytes, launcher_.stream));
+      launcher_.tickets = reinterpret_cast<unsigned*>(launcher_.flag.word + 1);
     });
   }
 
@@ -83,6 +85,14 @@ class GpuStream final : public Stream {
                 : cudaMemcpy2DAsync(target.data, target.step, source.data, source.step, width,
                                     source.rows, cudaMemcpyDefault, launcher_.stream));
     });
+  }
+
+  void transform(const TransformTask& task) override {
+    context_.enter([&] { cuda::transform(launcher_, task); });
+  }
+
+  void reduce(const ReduceTask& task) override {
+    context_.enter([&] { cuda::reduce(launcher_, task); });
   }
 
   void match(const MatchTask& task) override {

@@ -5,6 +5,8 @@
 
 namespace cudev4j::cuda {
 
+void transform(const Launcher& launcher, const TransformTask& task);
+void reduce(const Launcher& launcher, const ReduceTask& task);
 void match(const Launcher& launcher, const MatchTask& task);
 
 }  // namespace cudev4j::cuda

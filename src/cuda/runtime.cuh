@@ -8,6 +8,7 @@
 namespace cudev4j::cuda {
 
 constexpr int kWarp = 32;
+constexpr int kTickets = 4096;
 constexpr unsigned kAllLanes = 0xFFFFFFFF;
 
 inline void check(cudaError_t status) {
@@ -35,16 +36,17 @@ struct Launcher {
   int multiprocessors;
   int architecture;  // that the running kernels were compiled for: 75, 80, 90...
   Flag flag;
+  unsigned* tickets;  // kTickets counters in device memory, which each kernel leaves at zero
 
   // The kernel must call awaitPreviousKernel() before it touches memory.
   template <class Arguments>
-  void launch(void (*kernel)(Arguments), dim3 blocks, int threads, const Arguments& arguments,
+  void launch(void (*kernel)(Arguments), dim3 blocks, dim3 threads, const Arguments& arguments,
               size_t sharedBytes = 0) const {
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{blocks, dim3(threads), sharedBytes,
-                                    stream, &overlap,      architecture >= 90 ? 1U : 0U};
+    const cudaLaunchConfig_t config{blocks, threads,  sharedBytes,
+                                    stream, &overlap, architecture >= 90 ? 1U : 0U};
     check(cudaLaunchKernelEx(&config, kernel, arguments));
   }
 };

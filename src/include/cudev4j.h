@@ -52,6 +52,21 @@ cudev4j_result cudev4j_stream_lend(int64_t stream, int64_t address, int64_t byte
 cudev4j_result cudev4j_copy(int64_t stream, const cudev4j_matrix* source,
                             const cudev4j_matrix* target);
 
+/* `operation` and `work` are numbered as in rules/elementwise.hpp and rules/view.hpp. `numbers`
+ * holds three factors and a scalar's four values. A matrix with the address 0 is the scalar, and
+ * one with no channels is absent. An operand either is the target or does not overlap it. */
+cudev4j_result cudev4j_transform(int64_t stream, int operation, int work, const double* numbers,
+                                 const cudev4j_matrix* a, const cudev4j_matrix* b,
+                                 const cudev4j_matrix* mask, const cudev4j_matrix* target);
+
+/* As rules/reduce.hpp describes. `custom` is 0, or the handle of a reducer from another library. */
+cudev4j_result cudev4j_reduce(int64_t stream, int reduction, int64_t custom, int axis, int field,
+                              int needs_reference, const cudev4j_matrix* a, const cudev4j_matrix* b,
+                              const cudev4j_matrix* mask, const cudev4j_matrix* target);
+
+/* Returns 8 times a custom reducer's number of fields, plus the depth that it takes. */
+cudev4j_result cudev4j_describe_reducer(int64_t custom);
+
 /* Fills `table`, a continuous query rows x k matrix of (train row, float distance) pairs, with each
  * query's k <= 2 nearest rows; a train row of -1 is no match. `norm` is OpenCV's number for it. */
 cudev4j_result cudev4j_match(int64_t stream, const cudev4j_matrix* query,

@@ -5,12 +5,19 @@
 #include <cstring>
 
 // Always inlined, so that a rule takes on the instruction set of the kernel that uses it.
+#define CUDEV4J_INLINE inline __attribute__((always_inline))
 #ifdef __CUDACC__
 #define CUDEV4J_RULE __host__ __device__ __forceinline__
-#elif defined(_MSC_VER)
-#define CUDEV4J_RULE __forceinline
 #else
-#define CUDEV4J_RULE inline __attribute__((always_inline))
+#define CUDEV4J_RULE CUDEV4J_INLINE
+#endif
+
+// Marks a host loop whose iterations are independent. The build defines it where -fopenmp-simd is
+// on.
+#ifdef CUDEV4J_OPENMP_SIMD
+#define CUDEV4J_SIMD _Pragma("omp simd")
+#else
+#define CUDEV4J_SIMD
 #endif
 
 namespace cudev4j {

@@ -11,7 +11,7 @@ namespace cudev4j::cpu {
 struct FloatSquares {
   using Element = float;
 
-  CUDEV4J_RULE static float sum(const float* a, const float* b, int64_t length) {
+  CUDEV4J_INLINE static float sum(const float* a, const float* b, int64_t length) {
     std::array<float, kPartialSums> partial{};
     const int64_t whole = length - length % kPartialSums;
     for (int64_t i = 0; i < whole; i += kPartialSums) {
@@ -33,7 +33,7 @@ struct FloatSquares {
 struct ByteSquares {
   using Element = uint8_t;
 
-  CUDEV4J_RULE static int64_t sum(const uint8_t* a, const uint8_t* b, int64_t length) {
+  CUDEV4J_INLINE static int64_t sum(const uint8_t* a, const uint8_t* b, int64_t length) {
     constexpr int64_t kRun = 1 << 15;  // whose sum fits 31 bits
     int64_t total = 0;
     for (int64_t first = 0; first < length; first += kRun) {
@@ -52,7 +52,7 @@ struct ByteSquares {
 struct DifferingBits {
   using Element = uint8_t;
 
-  CUDEV4J_RULE static int64_t sum(const uint8_t* a, const uint8_t* b, int64_t length) {
+  CUDEV4J_INLINE static int64_t sum(const uint8_t* a, const uint8_t* b, int64_t length) {
     constexpr int64_t kWordBytes = sizeof(uint64_t);
     int64_t total = 0;
     int64_t i = 0;

@@ -105,6 +105,7 @@ struct Floats {
   }
 
   static Cost limit(const Plan& plan, Match match, Cost queryBias) {
+    if (distanceOf(match) == 0) return -INFINITY;  // a later row cannot beat it
     const FilterBound bound{plan.words, plan.task.norm, plan.scale, kFloatRounding};
     return atLeast(bound.reach(distanceOf(match), std::sqrt(queryBias)) - queryBias);
   }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -21,7 +22,10 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Times cudev4j beside its peers: {@code Benchmarks RESULTS_FOLDER gpu|cpu [ID_PATTERN]}. */
 public final class Benchmarks {
-  static final List<Workload> WORKLOADS = MatchWorkload.ALL;
+  static final List<Workload> WORKLOADS =
+      Stream.of(MatchWorkload.ALL, ArrayWorkload.ALL, CoreWorkload.ALL)
+          .flatMap(List::stream)
+          .toList();
 
   private static final String HEADER = "id,median_us,peer_us,hardware";
 
@@ -44,6 +48,8 @@ public final class Benchmarks {
       rows.put(row.substring(0, row.indexOf(',')), row);
     }
 
+    // The drop-ins follow this.
+    System.setProperty("cudev4j.device", onGpu ? "cuda" : "cpu");
     for (Workload workload : WORKLOADS) {
       if (workload.onGpu() == onGpu && workload.id().matches(pattern)) {
         List<String> medians = new ArrayList<>();
@@ -56,7 +62,12 @@ public final class Benchmarks {
         System.out.println();
         rows.put(
             workload.id(),
-            String.join(",", workload.id(), medians.get(0), medians.get(1), hardware));
+            String.join(
+                ",",
+                workload.id(),
+                medians.get(0),
+                medians.size() > 1 ? medians.get(1) : "",
+                hardware));
         Files.write(file, rows.values());
       }
     }

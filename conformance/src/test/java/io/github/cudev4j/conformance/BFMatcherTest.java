@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import io.github.cudev4j.opencv.BFMatcher;
 import io.github.cudev4j.reference.Descriptors;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -30,6 +29,7 @@ class BFMatcherTest extends OnDevice {
     "4, false, 2, 5, 1",
     "4, false, 2, 5, 0",
     "4, false, 2, 0, 5",
+    "4, false, 0, 0, 5",
     "4, false, 3, 30, 40",
     "2, false, 2, 30, 40",
     "6, true, 1, 30, 40"
@@ -95,6 +95,6 @@ class BFMatcherTest extends OnDevice {
   }
 
   private static List<String> describe(List<MatOfDMatch> rows) {
-    return rows.stream().map(row -> row.size() + Arrays.toString(Mats.values(row))).toList();
+    return rows.stream().map(Mats::describe).toList();
   }
 }

@@ -11,7 +11,7 @@ import io.github.cudev4j.Matches;
 import io.github.cudev4j.Matrix;
 import io.github.cudev4j.MatrixType;
 import io.github.cudev4j.Norm;
-import io.github.cudev4j.PendingMatches;
+import io.github.cudev4j.Pending;
 import io.github.cudev4j.Stream;
 import io.github.cudev4j.opencv.Matrices;
 import io.github.cudev4j.reference.Descriptors;
@@ -61,7 +61,7 @@ class MatcherApiTest extends OnDevice {
 
   @Test
   void keepsQueuedWorkWhoseInputsAndStreamAreClosed() {
-    List<PendingMatches> pending = new ArrayList<>();
+    List<Pending<Matches>> pending = new ArrayList<>();
     List<List<List<Hit>>> expected = new ArrayList<>();
     try (Stream stream = device.newStream()) {
       for (int size = 100; size < 3000; size *= 2) {
@@ -81,7 +81,7 @@ class MatcherApiTest extends OnDevice {
   void refusesClosedResultsAndStreams() {
     Matrix rows = upload(Mats.column(1, 2));
     Stream stream = device.newStream();
-    PendingMatches pending = L2.knnMatchAsync(rows, rows, 1, stream);
+    Pending<Matches> pending = L2.knnMatchAsync(rows, rows, 1, stream);
     pending.close();
     stream.close();
 

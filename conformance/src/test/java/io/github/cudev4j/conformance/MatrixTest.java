@@ -134,7 +134,8 @@ class MatrixTest extends OnDevice {
     assertRefused(() -> matrix.roi(1, 0, 2, 1), "width is 2; expected 0 to 1");
     assertRefused(() -> matrix.copyTo(pair(Depth.S8)), "target is 1x2 S8C1; expected 1x2 U8C1");
     assertRefused(() -> matrix.get(new byte[3]), "values.length is 3; expected 2");
-    assertRefused(() -> matrix.put(new float[2]), "values is an array of another type");
+    assertRefused(
+        () -> matrix.put(new float[2]), "values is a float[]; expected an array for U8 values");
     assertRefused(() -> Matrices.view(new Mat(new int[] {2, 2, 2}, CvType.CV_8U)), "mat has 3");
   }
 

@@ -1,8 +1,13 @@
 package io.github.cudev4j.conformance;
 
+import io.github.cudev4j.Matrix;
+import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.opencv.core.CvType;
 import org.opencv.core.Mat;
+import org.opencv.core.Point;
+import org.opencv.core.Scalar;
+import org.opencv.core.Size;
 
 /** Builds test inputs. */
 final class Mats {
@@ -31,6 +36,10 @@ final class Mats {
     return of(rows, cols, type, (y, x) -> random.nextInt(256));
   }
 
+  static Mat row(int type, double... values) {
+    return of(1, values.length, type, (y, x) -> values[x]);
+  }
+
   /** Returns one float in each row. */
   static Mat column(double... values) {
     return of(values.length, 1, CvType.CV_32F, (y, x) -> values[y]);
@@ -38,10 +47,33 @@ final class Mats {
 
   /** Returns the same values at x = 1 of a larger Mat, whose other elements are not zero. */
   static Mat asRegion(Mat mat) {
-    Mat parent = of(mat.rows() + 2, mat.cols() + 3, mat.type(), (y, x) -> 77);
-    Mat region = parent.submat(1, 1 + mat.rows(), 1, 1 + mat.cols());
+    return asRegion(mat, 1);
+  }
+
+  static Mat asRegion(Mat mat, int x) {
+    Mat parent = new Mat(mat.rows() + 2, mat.cols() + x + 2, mat.type());
+    parent.reshape(1).setTo(new Scalar(77));
+    Mat region = parent.submat(1, 1 + mat.rows(), x, x + mat.cols());
     mat.copyTo(region);
     return region;
+  }
+
+  /** Returns the whole of the Mat that this one may be a region of. */
+  static Mat parentOf(Mat mat) {
+    int beyond = 1 << 24;
+    return mat.rowRange(0, mat.rows()).adjustROI(beyond, beyond, beyond, beyond);
+  }
+
+  /** Returns the region of {@code parent} that {@code mat} is of its own. */
+  static Matrix sameRegion(Mat mat, Matrix parent) {
+    Point offset = new Point();
+    mat.locateROI(new Size(), offset);
+    return parent.roi((int) offset.x, (int) offset.y, mat.cols(), mat.rows());
+  }
+
+  /** Returns the size, type and values, for comparing and for messages. */
+  static String describe(Mat mat) {
+    return mat.size() + " " + CvType.typeToString(mat.type()) + Arrays.toString(values(mat));
   }
 
   /** Returns every channel of every element, row by row. */

@@ -11,12 +11,15 @@ import io.github.cudev4j.Matrix;
 import io.github.cudev4j.MatrixType;
 import io.github.cudev4j.MemoryUse;
 import io.github.cudev4j.Norm;
+import io.github.cudev4j.Stream;
 import io.github.cudev4j.opencv.Matrices;
 import io.github.cudev4j.reference.Descriptors;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.opencv.core.Mat;
 
 class MemoryTest extends OnDevice {
   private static final Matcher L2 = Matcher.of(Norm.L2);
@@ -93,6 +96,46 @@ class MemoryTest extends OnDevice {
 
     assertThat(forgotten.await(30, TimeUnit.SECONDS)).isTrue();
     assertThat(region.get(new byte[1])).containsExactly(2);
+  }
+
+  @Test
+  void reclaimsForgottenViewsByTheirSize() {
+    AtomicInteger released = new AtomicInteger();
+    for (int i = 0; i < 100; i++) {
+      Matrix.wrap(64, 1 << 14, 1 << 14, MatrixType.U8, 1 << 14, released::incrementAndGet);
+    }
+    assertThat(released).hasValueGreaterThan(50);
+  }
+
+  @Test
+  void keepsThePoolWhileAnotherHandleCloses() {
+    Matrix rows = upload(Mats.column(1, 5));
+    L2.match(rows, rows);
+    MemoryUse first = device.memoryUse();
+    Device.best().close();
+    L2.match(rows, rows);
+    assertThat(device.memoryUse()).isEqualTo(first);
+  }
+
+  @Test
+  void staysUsableAfterReleaseCallbackThrows() {
+    Mat mat = Mats.column(1, 5);
+    Matrix rows = upload(mat);
+    try (Stream stream = device.newStream();
+        Matrix view =
+            Matrix.wrap(
+                mat.dataAddr(),
+                2,
+                1,
+                MatrixType.F32,
+                4,
+                () -> {
+                  throw new IllegalStateException("on purpose");
+                })) {
+      view.copyTo(rows, stream);
+    }
+    assertThat(CompletableFuture.supplyAsync(() -> L2.match(rows, upload(mat))).join().size())
+        .isEqualTo(2);
   }
 
   @Test

@@ -12,8 +12,6 @@ import io.github.cudev4j.reference.OpenCv;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.opencv.core.Mat;
-import org.opencv.core.Point;
-import org.opencv.core.Size;
 
 /** Gives each test the device that {@code cudev4j.device} names, and fails one that leaks. */
 abstract class OnDevice {
@@ -58,16 +56,8 @@ abstract class OnDevice {
    * Copies a Mat to the device. Of a region, the copy is the same region of a copy of the whole.
    */
   Matrix upload(Mat mat) {
-    if (!mat.isSubmatrix()) {
-      try (Matrix view = Matrices.view(mat)) {
-        return device.copyOf(view);
-      }
-    }
-    Size whole = new Size();
-    Point offset = new Point();
-    mat.locateROI(whole, offset);
-    int beyond = (int) Math.max(whole.width, whole.height);
-    Mat parent = mat.rowRange(0, mat.rows()).adjustROI(beyond, beyond, beyond, beyond);
-    return upload(parent.clone()).roi((int) offset.x, (int) offset.y, mat.cols(), mat.rows());
+    return mat.isSubmatrix()
+        ? Mats.sameRegion(mat, Matrices.copyOf(device, Mats.parentOf(mat)))
+        : Matrices.copyOf(device, mat);
   }
 }

@@ -26,7 +26,10 @@ public final class Recorder implements TestExecutionListener {
   /** Exits with 0 only if every test ran and passed. */
   public static void main(String[] arguments) throws IOException {
     System.setProperty("cudev4j.device", "cuda");
-    String device = Device.best().name();
+    String device;
+    try (Device gpu = Device.best()) {
+      device = gpu.name();
+    }
     Recorder recorder = new Recorder();
     var suite = selectPackage(Recorder.class.getPackageName());
     LauncherFactory.create()

@@ -77,8 +77,8 @@ public final class Demo {
         "Device:   " + device + device.whyNotGpu().map(why -> "; " + why).orElse(""));
     System.out.printf("Features: %d and %d%n", first.descriptors.rows(), second.descriptors.rows());
 
-    Matrix query = device.copyOf(Matrices.view(first.descriptors));
-    Matrix train = device.copyOf(Matrices.view(second.descriptors));
+    Matrix query = Matrices.copyOf(device, first.descriptors);
+    Matrix train = Matrices.copyOf(device, second.descriptors);
     Matcher matcher = Matcher.of(Norm.L2);
     Matches matches = matcher.knnMatch(query, train, 2);
     double ours = medianMillis(() -> matcher.knnMatch(query, train, 2));
@@ -89,7 +89,10 @@ public final class Demo {
         medianMillis(() -> openCv.knnMatch(first.descriptors, second.descriptors, expected, 2));
     System.out.printf(
         "Time:     %.3f ms; OpenCV takes %.3f ms (%.0fx)%n", ours, theirs, theirs / ours);
-    System.out.println("Same as OpenCV's matches: " + (areSame(matches, expected) ? "yes" : "NO"));
+    if (!areSame(matches, expected)) {
+      throw new IllegalStateException("the matches differ from OpenCV's");
+    }
+    System.out.println("Matches:  the same as OpenCV's");
 
     List<DMatch> distinct =
         IntStream.range(0, matches.queryCount())

@@ -18,10 +18,16 @@ final class ArrayCopies {
   private ArrayCopies() {}
 
   /** An array of any primitive type. */
-  record Values(int length, Set<Depth> depths, Consumer<Pointer> store, Consumer<Pointer> load) {}
+  record Values(
+      String kind,
+      int length,
+      Set<Depth> depths,
+      Consumer<Pointer> store,
+      Consumer<Pointer> load) {}
 
   static Values of(byte[] values) {
     return new Values(
+        "byte",
         Objects.requireNonNull(values, "values").length,
         Set.of(Depth.U8, Depth.S8),
         at -> new BytePointer(at).put(values),
@@ -30,6 +36,7 @@ final class ArrayCopies {
 
   static Values of(short[] values) {
     return new Values(
+        "short",
         Objects.requireNonNull(values, "values").length,
         Set.of(Depth.U16, Depth.S16, Depth.F16),
         at -> new ShortPointer(at).put(values),
@@ -38,6 +45,7 @@ final class ArrayCopies {
 
   static Values of(int[] values) {
     return new Values(
+        "int",
         Objects.requireNonNull(values, "values").length,
         Set.of(Depth.S32),
         at -> new IntPointer(at).put(values),
@@ -46,6 +54,7 @@ final class ArrayCopies {
 
   static Values of(float[] values) {
     return new Values(
+        "float",
         Objects.requireNonNull(values, "values").length,
         Set.of(Depth.F32),
         at -> new FloatPointer(at).put(values),
@@ -54,6 +63,7 @@ final class ArrayCopies {
 
   static Values of(double[] values) {
     return new Values(
+        "double",
         Objects.requireNonNull(values, "values").length,
         Set.of(Depth.F64),
         at -> new DoublePointer(at).put(values),
@@ -113,7 +123,8 @@ final class ArrayCopies {
   private static void check(Matrix matrix, Values values) {
     Depth depth = matrix.type().depth();
     if (!values.depths().contains(depth)) {
-      throw Arguments.invalid("values", "an array of another type", "one of " + depth);
+      throw Arguments.invalid(
+          "values", "a " + values.kind() + "[]", "an array for " + depth + " values");
     }
     long length = matrix.rowBytes() / depth.bytes() * matrix.rows();
     if (values.length() != length) {

@@ -4,12 +4,13 @@ import java.util.Deque;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 
 /** A started device with its pools of memory and queues. All {@link Device} handles share it. */
 final class Backend {
-  private static final long FIRST_COLLECTION_BYTES = 1L << 30;
 
   final int number;
   final long handle;
@@ -20,7 +21,7 @@ final class Backend {
   private final Set<Queue> queues = ConcurrentHashMap.newKeySet();
   private final Deque<Queue> idleQueues = new ConcurrentLinkedDeque<>();
   private final AtomicLong liveBytes = new AtomicLong();
-  private volatile long nextCollectionBytes = FIRST_COLLECTION_BYTES;
+  private final AtomicInteger handles = new AtomicInteger();
 
   Backend(int number) {
     this.number = number;
@@ -36,11 +37,6 @@ final class Backend {
 
   /** Returns memory for a matrix. It counts as live until it is released. */
   Memory allocate(long bytes, boolean pinned) {
-    // The garbage collector feels no pressure from native memory, and hosts overcommit.
-    if (liveBytes.get() > nextCollectionBytes) {
-      Reclaimer.collect();
-      nextCollectionBytes = Math.max(FIRST_COLLECTION_BYTES, 2 * liveBytes.get());
-    }
     return take(bytes, pinned && isGpu(), bytes);
   }
 
@@ -61,7 +57,7 @@ final class Backend {
   Queue borrowQueue() {
     Queue queue = idleQueues.poll();
     if (queue == null) {
-      queue = new Queue(this);
+      queue = new Queue(this, obtain(() -> Native.streamCreate(handle), "a stream"));
       queues.add(queue);
     }
     return queue;
@@ -76,8 +72,18 @@ final class Backend {
     }
   }
 
+  void openHandle() {
+    handles.incrementAndGet();
+  }
+
+  void closeHandle() {
+    if (handles.decrementAndGet() == 0) {
+      trim();
+    }
+  }
+
   /** Returns to the system all memory that nothing is using. */
-  void trim() {
+  private void trim() {
     for (Queue queue = idleQueues.poll(); queue != null; queue = idleQueues.poll()) {
       queues.remove(queue);
       queue.destroy();
@@ -96,7 +102,7 @@ final class Backend {
   private Memory take(long bytes, boolean pinned, long counted) {
     Pool pool = pinned ? pinnedMemory : ownMemory;
     long size = Pool.blockSize(bytes);
-    long address = takeOrReclaim(pool, size);
+    long address = obtain(() -> pool.take(size), size);
     liveBytes.addAndGet(counted);
     Memory.Kind own = isGpu() ? Memory.Kind.GPU : Memory.Kind.HOST;
     return new Memory(
@@ -109,19 +115,21 @@ final class Backend {
         });
   }
 
-  private long takeOrReclaim(Pool pool, long size) {
-    long address = pool.take(size);
-    if (address == Pool.NONE) {
+  /** Makes a native request, and once more after freeing all that can be if memory runs out. */
+  private long obtain(LongSupplier request, Object wanted) {
+    long result = request.getAsLong();
+    if (result == Native.OUT_OF_MEMORY) {
       Reclaimer.collect();
       queues.forEach(Queue::synchronizeIfFree);
       trim();
-      address = pool.take(size);
+      result = request.getAsLong();
     }
-    if (address == Pool.NONE) {
+    if (result == Native.OUT_OF_MEMORY) {
       throw new DeviceException(
-          "%s is out of memory: %,d bytes were wanted, and open matrices hold %,d"
-              .formatted(name, size, liveBytes.get()));
+          "%s is out of memory for %s; open matrices hold %d bytes"
+              .formatted(
+                  name, wanted instanceof Long ? wanted + " bytes" : wanted, liveBytes.get()));
     }
-    return address;
+    return Native.check(result);
   }
 }

@@ -57,7 +57,11 @@ final class Backends {
   static Backend forHostData(double coreMicros, long bytes) {
     double gpuMicros = 100 + bytes / 10_000.0; // a call's fixed costs, and 10 GB/s
     boolean cpuIsSooner = coreMicros / Math.min(threads(), 1 + coreMicros / 50) < gpuMicros;
-    return cpuIsSooner && setting().equals("auto") ? cpu() : best().backend();
+    return cpuIsSooner ? forSmallWork() : best().backend();
+  }
+
+  static Backend forSmallWork() {
+    return setting().equals("auto") ? cpu() : best().backend();
   }
 
   private static String setting() {

@@ -17,8 +17,7 @@ final class Copies {
 
   static void copy(Matrix source, Matrix target, Stream stream) {
     check(source, target);
-    Placement.requireReachable(Objects.requireNonNull(stream, "stream"), source, "the matrix");
-    Placement.requireReachable(stream, target, "target");
+    Placement.requireReachable(stream, source, target);
     stream.call(queue -> enqueue(queue, source, target));
   }
 
@@ -40,21 +39,12 @@ final class Copies {
   static Matrix stage(Queue queue, Matrix source) {
     Matrix copy =
         Matrix.temporary(queue.backend, false, source.rows(), source.cols(), source.type());
-    try {
-      return enqueue(queue, source, copy);
-    } catch (RuntimeException e) {
-      copy.close();
-      throw e;
-    }
+    return copy.closeOnFailure(() -> enqueue(queue, source, copy));
   }
 
   private static void check(Matrix source, Matrix target) {
     source.requireOpen("the matrix");
     Objects.requireNonNull(target, "target").requireWritable("target");
-    if (source.rows() != target.rows()
-        || source.cols() != target.cols()
-        || !source.type().equals(target.type())) {
-      throw Arguments.invalid("target", target, source.toString());
-    }
+    Arguments.alike("target", target, source);
   }
 }

@@ -29,6 +29,20 @@ public enum Depth {
     return new MatrixType(this, channels);
   }
 
+  boolean isInteger() {
+    return compareTo(S32) <= 0;
+  }
+
+  /** Returns the value as this depth would hold it: rounded, and clamped if this is an integer. */
+  double saturate(double value) {
+    if (!isInteger()) {
+      return this == F32 ? (float) value : value;
+    }
+    double span = Math.scalb(1.0, Byte.SIZE * bytes);
+    double least = this == U8 || this == U16 ? 0 : -span / 2;
+    return Double.isNaN(value) ? 0 : Math.max(least, Math.min(least + span - 1, Math.rint(value)));
+  }
+
   /** OpenCV's number, which the native library shares. */
   int code() {
     return code;

@@ -2,13 +2,15 @@ package io.github.cudev4j;
 
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /**
  * A handle to a GPU or the CPU. Work on the matrices that it makes runs on that device.
  *
  * <p>Handles are cheap and independent. Closing one closes the matrices, streams and pending
- * results that were made through it, and returns the device's idle memory to the system.
+ * results that were made through it. Closing a device's last handle returns its idle memory to the
+ * system.
  */
 public final class Device implements AutoCloseable {
   private final Backends.Choice choice;
@@ -17,11 +19,12 @@ public final class Device implements AutoCloseable {
   /** Stands for this handle in {@link Reclaimer}. */
   private final Object owner = new Object();
 
-  private volatile boolean closed;
+  private final AtomicBoolean closed = new AtomicBoolean();
 
   private Device(Backends.Choice choice) {
     this.choice = choice;
     backend = choice.backend();
+    backend.openHandle();
   }
 
   /**
@@ -84,13 +87,7 @@ public final class Device implements AutoCloseable {
   public Matrix copyOf(Matrix source) {
     Objects.requireNonNull(source, "source");
     Matrix copy = allocate(source.rows(), source.cols(), source.type());
-    try {
-      source.copyTo(copy);
-      return copy;
-    } catch (RuntimeException e) {
-      copy.close();
-      throw e;
-    }
+    return copy.closeOnFailure(() -> source.copyTo(copy));
   }
 
   /** Makes a stream, on which work runs in order while the caller goes on. */
@@ -100,9 +97,11 @@ public final class Device implements AutoCloseable {
 
   @Override
   public void close() {
-    closed = true;
+    boolean wasOpen = !closed.getAndSet(true);
     Reclaimer.closeAll(owner);
-    backend.trim();
+    if (wasOpen) {
+      backend.closeHandle();
+    }
   }
 
   @Override
@@ -111,9 +110,9 @@ public final class Device implements AutoCloseable {
   }
 
   private <T> T whileOpen(Supplier<T> make) {
-    if (!closed) {
+    if (!closed.get()) {
       T made = make.get();
-      if (!closed) {
+      if (!closed.get()) {
         return made;
       }
       close(); // another thread has, and may have missed what was made

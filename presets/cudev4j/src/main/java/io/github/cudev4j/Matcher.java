@@ -16,6 +16,12 @@ public final class Matcher {
   // What one AVX-512 core compares in a microsecond, in bytes of row pairs.
   private static final double BYTES_PER_CORE_MICRO = 200_000;
 
+  /** A train row and a distance, as the native library writes them. */
+  private static final MatrixType PAIR = Depth.S32.channels(2);
+
+  /** The most pairs whose numbers fit one Java array. */
+  private static final int MOST_PAIRS = Integer.MAX_VALUE / 2 - 8;
+
   private final Norm norm;
 
   private Matcher(Norm norm) {
@@ -24,7 +30,12 @@ public final class Matcher {
 
   /** Returns a matcher that measures by this norm. */
   public static Matcher of(Norm norm) {
-    return new Matcher(Objects.requireNonNull(norm, "norm"));
+    if (Objects.requireNonNull(norm, "norm") != Norm.L2
+        && norm != Norm.L2_SQUARED
+        && norm != Norm.HAMMING) {
+      throw Arguments.invalid("norm", norm, "L2, L2_SQUARED or HAMMING");
+    }
+    return new Matcher(norm);
   }
 
   /** Finds the nearest train row for each query row. */
@@ -35,46 +46,36 @@ public final class Matcher {
   /** Finds the {@code k} nearest train rows for each query row, or as many as there are. */
   public Matches knnMatch(Matrix query, Matrix train, int k) {
     check(query, train, k);
-    Backend home = Placement.homeOf(query, train, "train");
+    Backend home = Placement.homeOf(query, train);
     return (home != null ? home : forHostData(query, train))
-        .call(
-            queue -> {
-              try (MatchTable table = enqueue(queue, this, query, train, k)) {
-                return table.fetch(queue);
-              }
-            });
+        .call(queue -> enqueue(queue, this, query, train, k).take(queue));
   }
 
   /** Queues {@link #knnMatch} on the stream's device, and leaves the result there. */
-  public PendingMatches knnMatchAsync(Matrix query, Matrix train, int k, Stream stream) {
+  public Pending<Matches> knnMatchAsync(Matrix query, Matrix train, int k, Stream stream) {
     check(query, train, k);
-    Placement.requireReachable(Objects.requireNonNull(stream, "stream"), query, "query");
-    Placement.requireReachable(stream, train, "train");
-    return new PendingMatches(
+    Placement.requireReachable(stream, query, train);
+    return new Pending<>(
         stream.call(queue -> enqueue(queue, stream.owner, query, train, k)), stream);
   }
 
-  private MatchTable enqueue(Queue queue, Object owner, Matrix query, Matrix train, int k) {
+  private Outcome<Matches> enqueue(Queue queue, Object owner, Matrix query, Matrix train, int k) {
     int queries = query.isEmpty() ? 0 : query.rows();
-    Matrix pairs =
-        Matrix.allocate(
-            queue.backend, owner, false, queries, Math.min(k, train.rows()), MatchTable.PAIR);
-    if (!pairs.isEmpty()) {
-      try (Matrix left = Placement.input(queue, query);
-          Matrix right = Placement.input(queue, train)) {
-        queue.run(
-            stream ->
-                Native.match(
-                    stream, left.fields(), right.fields(), norm.toOpenCv(), pairs.fields()),
-            left,
-            right,
-            pairs);
-      } catch (RuntimeException e) {
-        pairs.close();
-        throw e;
-      }
-    }
-    return new MatchTable(pairs);
+    int places = Math.min(k, train.rows());
+    Matrix pairs = Matrix.allocate(queue.backend, owner, false, queries, places, PAIR);
+    pairs.closeOnFailure(
+        () -> {
+          if (!pairs.isEmpty()) {
+            try (Launch launch = new Launch(queue)) {
+              long[] left = launch.input(query);
+              long[] right = launch.input(train);
+              long[] table = launch.direct(pairs);
+              launch.run(stream -> Native.match(stream, left, right, norm.toOpenCv(), table));
+            }
+          }
+        });
+    return new Outcome<>(
+        pairs, host -> new Matches(queries, places, host.get(new int[2 * queries * places])));
   }
 
   private static Backend forHostData(Matrix query, Matrix train) {
@@ -90,7 +91,7 @@ public final class Matcher {
     if (query.isEmpty()) {
       return; // as in OpenCV, where an image with no features has descriptors of no type or width
     }
-    Arguments.inRange("query.rows()", query.rows(), 0, MatchTable.MOST_PAIRS / k);
+    Arguments.inRange("query.rows()", query.rows(), 0, MOST_PAIRS / k);
     boolean floatsAllowed = norm != Norm.HAMMING;
     if (!query.type().equals(MatrixType.U8)
         && !(floatsAllowed && query.type().equals(MatrixType.F32))) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * classes make ones over the caller's memory, and {@link #roi} makes one over part of another. A
  * matrix that is not closed is reclaimed some time after it becomes unreachable.
  */
-public final class Matrix implements AutoCloseable {
+public final class Matrix implements Operand, AutoCloseable {
   private static final Object NO_OWNER = new Object();
   private static final long LARGEST = 1L << 48;
 
@@ -26,6 +26,7 @@ public final class Matrix implements AutoCloseable {
   /** Reachable from its regions, so that it is not reclaimed under them. */
   private final Matrix root;
 
+  private final Object owner;
   private final Reclaimer.@Nullable Claim claim;
 
   private Matrix(Memory memory, Object owner, long step, int rows, int cols, MatrixType type) {
@@ -35,17 +36,19 @@ public final class Matrix implements AutoCloseable {
     this.rows = rows;
     this.cols = cols;
     this.type = type;
+    this.owner = owner;
     root = this;
-    claim = Reclaimer.watch(this, owner, memory::close);
+    claim = Reclaimer.watch(this, owner, step * rows, memory::close);
   }
 
-  private Matrix(Matrix parent, int x, int y, int width, int height) {
+  private Matrix(Matrix parent, long offset, int width, int height, MatrixType type) {
     memory = parent.memory;
     step = parent.step;
-    type = parent.type;
-    address = parent.address + y * step + (long) x * type.bytes();
+    this.type = type;
+    address = parent.address + offset;
     rows = height;
     cols = width;
+    owner = parent.owner;
     root = parent.root;
     claim = null;
   }
@@ -139,7 +142,7 @@ public final class Matrix implements AutoCloseable {
     requireOpen("the matrix");
     Arguments.inRange("width", width, 0, cols - Arguments.inRange("x", x, 0, cols));
     Arguments.inRange("height", height, 0, rows - Arguments.inRange("y", y, 0, rows));
-    return new Matrix(this, x, y, width, height);
+    return new Matrix(this, y * step + (long) x * type.bytes(), width, height, type);
   }
 
   /** Copies to a matrix of the same size and type, wherever either lies. They may overlap. */
@@ -218,6 +221,39 @@ public final class Matrix implements AutoCloseable {
   @Override
   public String toString() {
     return rows + "x" + cols + " " + type;
+  }
+
+  /** Returns what closes this matrix along with others: a {@link Device} handle, or nothing. */
+  Object owner() {
+    return owner;
+  }
+
+  /** Returns the same values with each channel as a column, unless that makes too many columns. */
+  Matrix asOneChannel() {
+    long width = (long) cols * type.channels();
+    return type.channels() == 1 || width > Integer.MAX_VALUE
+        ? this
+        : new Matrix(this, 0, (int) width, rows, type.depth().channels(1));
+  }
+
+  /** Returns whether each element begins and ends where the other matrix's does. */
+  boolean coincides(Matrix other) {
+    return address == other.address
+        && step == other.step
+        && type.bytes() == other.type.bytes()
+        && rows == other.rows
+        && cols == other.cols;
+  }
+
+  /** Runs what fills this new matrix, and closes the matrix if that throws. */
+  Matrix closeOnFailure(Runnable fill) {
+    try {
+      fill.run();
+      return this;
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
   }
 
   Memory memory() {

@@ -39,13 +39,13 @@ final class Memory {
 
   void drop() {
     if (state.addAndGet(-USER) == CLOSED) {
-      release.run();
+      Reclaimer.runQuietly(release);
     }
   }
 
   void close() {
     if (state.getAndUpdate(s -> s | CLOSED) == 0) {
-      release.run();
+      Reclaimer.runQuietly(release);
     }
   }
 

@@ -2,6 +2,7 @@ package io.github.cudev4j;
 
 import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.annotation.Cast;
+import org.bytedeco.javacpp.annotation.Const;
 import org.bytedeco.javacpp.annotation.Name;
 import org.bytedeco.javacpp.annotation.NoException;
 import org.bytedeco.javacpp.annotation.Platform;
@@ -65,6 +66,33 @@ final class Native {
 
   @Name("cudev4j_copy")
   static native long copy(long stream, @Cast(MATRIX) long[] source, @Cast(MATRIX) long[] target);
+
+  @Name("cudev4j_transform")
+  static native long transform(
+      long stream,
+      int operation,
+      int work,
+      @Const double[] numbers,
+      @Cast(MATRIX) long[] a,
+      @Cast(MATRIX) long[] b,
+      @Cast(MATRIX) long[] mask,
+      @Cast(MATRIX) long[] target);
+
+  @Name("cudev4j_reduce")
+  static native long reduce(
+      long stream,
+      int reduction,
+      long custom,
+      int axis,
+      int field,
+      boolean needsReference,
+      @Cast(MATRIX) long[] a,
+      @Cast(MATRIX) long[] b,
+      @Cast(MATRIX) long[] mask,
+      @Cast(MATRIX) long[] target);
+
+  @Name("cudev4j_describe_reducer")
+  static native long describeReducer(long custom);
 
   @Name("cudev4j_match")
   static native long match(

@@ -1,5 +1,6 @@
 package io.github.cudev4j;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Where work on given matrices runs: where they are. */
@@ -11,28 +12,42 @@ final class Placement {
     return matrix.isOnGpu() ? matrix.memory().home : null;
   }
 
-  /** Returns the device that two operands decide on, or null if both view the caller's memory. */
-  static @Nullable Backend homeOf(Matrix first, Matrix second, String secondName) {
-    Backend one = first.memory().home;
-    Backend other = second.memory().home;
-    if (first.isOnGpu() && second.isOnGpu() && one != null && !one.equals(other)) {
-      throw Arguments.invalid(secondName, "on another GPU", "one on cuda:" + one.number);
+  /** Returns the device that the operands decide on, or null if all view the caller's memory. */
+  static @Nullable Backend homeOf(@Nullable Matrix... operands) {
+    Backend gpu = null;
+    Backend first = null;
+    for (Matrix operand : operands) {
+      Backend home = operand == null ? null : operand.memory().home;
+      if (operand != null && home != null && operand.isOnGpu()) {
+        if (gpu != null && !gpu.equals(home)) {
+          throw Arguments.invalid(
+              "a matrix", "on cuda:" + home.number, "all of a call's to be on cuda:" + gpu.number);
+        }
+        gpu = home;
+      }
+      first = first == null ? home : first;
     }
-    return one == null || second.isOnGpu() ? other : one;
+    return gpu != null ? gpu : first;
   }
 
-  static void requireReachable(Stream stream, Matrix matrix, String name) {
-    Backend gpu = gpuOf(matrix);
-    if (gpu != null && !gpu.equals(stream.backend)) {
-      throw Arguments.invalid(
-          name, "on cuda:" + gpu.number, "one in host memory or on the stream's device");
-    }
+  /**
+   * Returns the device for work that reads each value once, for which a copy to a GPU never pays.
+   */
+  static Backend forOnePass(@Nullable Matrix... operands) {
+    Backend home = homeOf(operands);
+    return home != null ? home : Backends.forSmallWork();
   }
 
-  /** Returns the matrix as the queue's kernels can read it. The caller closes what is returned. */
-  static Matrix input(Queue queue, Matrix matrix) {
-    return queue.backend.isGpu() && !matrix.isOnGpu()
-        ? Copies.stage(queue, matrix)
-        : matrix.roi(0, 0, matrix.cols(), matrix.rows());
+  static void requireReachable(Stream stream, @Nullable Matrix... operands) {
+    Objects.requireNonNull(stream, "stream");
+    for (Matrix operand : operands) {
+      Backend gpu = operand == null ? null : gpuOf(operand);
+      if (gpu != null && !gpu.equals(stream.backend)) {
+        throw Arguments.invalid(
+            "stream",
+            "on " + stream.backend.name,
+            "one on cuda:" + gpu.number + ", with the matrices");
+      }
+    }
   }
 }

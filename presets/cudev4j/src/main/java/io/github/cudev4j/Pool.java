@@ -6,8 +6,6 @@ import java.util.Map;
 
 /** Keeps one kind of a device's memory for reuse, in blocks of a few sizes. */
 final class Pool {
-  /** The address that {@link #take} returns when there is no memory. */
-  static final long NONE = 0;
 
   private static final long SMALLEST_BLOCK = 256;
   private static final int SIZES_PER_DOUBLING = 8;
@@ -32,7 +30,7 @@ final class Pool {
     return (Math.max(bytes, 1) + unit - 1) / unit * unit;
   }
 
-  /** Returns an idle block, or else a new one. */
+  /** Returns an idle block, or else a new one, or else the native failure. */
   synchronized long take(long size) {
     ArrayDeque<Long> blocks = idle.get(size);
     long address;
@@ -42,7 +40,7 @@ final class Pool {
       address = blocks.pop();
       idleBytes -= size;
     }
-    if (address != NONE) {
+    if (address > 0) {
       takenBytes += size;
       peakTakenBytes = Math.max(peakTakenBytes, takenBytes);
     }
@@ -81,7 +79,6 @@ final class Pool {
       trim();
     }
     allocations++;
-    long address = Native.allocate(device, pinned, size);
-    return address == Native.OUT_OF_MEMORY ? NONE : Native.check(address);
+    return Native.allocate(device, pinned, size);
   }
 }

@@ -18,9 +18,9 @@ final class Queue {
   private final List<Memory> held = new ArrayList<>();
   private @Nullable Memory scratch;
 
-  Queue(Backend backend) {
+  Queue(Backend backend, long handle) {
     this.backend = backend;
-    handle = Native.check(Native.streamCreate(backend.handle));
+    this.handle = handle;
   }
 
   /** Queues a native operation, which is given the stream, on these matrices. */

@@ -5,6 +5,7 @@ import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Closes what callers forget to. Unlike a {@link java.lang.ref.Cleaner}, it lets a thread that
@@ -13,6 +14,14 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Reclaimer {
   private static final ReferenceQueue<Object> FORGOTTEN = new ReferenceQueue<>();
   private static final Set<Claim> OPEN = ConcurrentHashMap.newKeySet();
+
+  private static final AtomicLong OPEN_BYTES = new AtomicLong();
+  private static final long FIRST_COLLECTION_BYTES = 512L << 20;
+
+  /** More than one call has open, however large its matrices are. */
+  private static final int FEWEST_TO_COLLECT = 6;
+
+  private static volatile long nextCollectionBytes = FIRST_COLLECTION_BYTES;
 
   static {
     Thread thread = new Thread(null, Reclaimer::serve, "cudev4j-reclaimer", 0, false);
@@ -24,9 +33,14 @@ final class Reclaimer {
   private Reclaimer() {}
 
   /** Runs {@code close} once: when the claim is closed, or after {@code holder} is unreachable. */
-  static Claim watch(Object holder, Object owner, Runnable close) {
+  static Claim watch(Object holder, Object owner, long bytes, Runnable close) {
+    // The garbage collector feels no pressure from native memory, and hosts overcommit.
+    if (OPEN_BYTES.getAndAdd(bytes) > nextCollectionBytes && OPEN.size() >= FEWEST_TO_COLLECT) {
+      collect();
+      nextCollectionBytes = Math.max(FIRST_COLLECTION_BYTES, 2 * OPEN_BYTES.get());
+    }
     try {
-      Claim claim = new Claim(holder, owner, close);
+      Claim claim = new Claim(holder, owner, bytes, close);
       OPEN.add(claim);
       return claim;
     } finally {
@@ -36,40 +50,54 @@ final class Reclaimer {
 
   /** Closes every claim with this owner. */
   static void closeAll(Object owner) {
-    OPEN.stream().filter(claim -> claim.owner.equals(owner)).forEach(Claim::close);
+    OPEN.stream()
+        .filter(claim -> claim.owner.equals(owner))
+        .forEach(claim -> runQuietly(claim::close));
   }
 
   /** Collects garbage, and closes its claims. */
   static void collect() {
     System.gc();
-    OPEN.stream().filter(claim -> claim.refersTo(null)).forEach(Claim::close);
+    OPEN.stream().filter(claim -> claim.refersTo(null)).forEach(claim -> runQuietly(claim::close));
+  }
+
+  /** Logs a failure to release, which would otherwise stop some unrelated call half way. */
+  static void runQuietly(Runnable release) {
+    try {
+      release.run();
+    } catch (RuntimeException e) {
+      System.getLogger("io.github.cudev4j")
+          .log(System.Logger.Level.WARNING, "Releasing a resource failed", e);
+    }
   }
 
   private static void serve() {
-    while (true) {
-      try {
-        ((Claim) FORGOTTEN.remove()).close();
-      } catch (InterruptedException | RuntimeException e) {
-        System.getLogger("io.github.cudev4j")
-            .log(System.Logger.Level.WARNING, "Reclaiming a forgotten resource failed", e);
+    try {
+      while (true) {
+        runQuietly(((Claim) FORGOTTEN.remove())::close);
       }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt(); // the host program is shutting its threads down
     }
   }
 
   /** One watched resource. */
   static final class Claim extends PhantomReference<Object> {
     private final Object owner;
+    private final long bytes;
     private final Runnable close;
 
-    private Claim(Object holder, Object owner, Runnable close) {
+    private Claim(Object holder, Object owner, long bytes, Runnable close) {
       super(holder, FORGOTTEN);
       this.owner = owner;
+      this.bytes = bytes;
       this.close = close;
     }
 
     void close() {
       if (OPEN.remove(this)) {
         clear();
+        OPEN_BYTES.addAndGet(-bytes);
         close.run();
       }
     }

@@ -22,7 +22,7 @@ public final class Stream implements AutoCloseable {
     this.backend = backend;
     this.owner = owner;
     loan = new Loan(backend.borrowQueue());
-    claim = Reclaimer.watch(this, owner, loan::end);
+    claim = Reclaimer.watch(this, owner, 0, loan::end);
   }
 
   /** Waits for all the work queued so far. */

@@ -1,5 +1,6 @@
 package io.github.cudev4j.bytedeco;
 
+import io.github.cudev4j.Device;
 import io.github.cudev4j.Matrix;
 import io.github.cudev4j.MatrixType;
 import java.util.Objects;
@@ -12,7 +13,8 @@ public final class Matrices {
 
   /**
    * Makes a matrix over a 2-D Mat's elements. Nothing is copied. The view shares ownership of them,
-   * so it stays valid if the Mat is closed, unless the Mat was itself made over a pointer.
+   * so until it is closed it stays valid if the Mat is closed, unless the Mat was itself made over
+   * a pointer.
    */
   public static Matrix view(Mat mat) {
     if (Objects.requireNonNull(mat, "mat").isNull()) {
@@ -38,6 +40,13 @@ public final class Matrices {
           share.releaseReference();
           Objects.requireNonNull(mat); // captured, as it holds any pointer it was made over
         });
+  }
+
+  /** Copies a 2-D Mat to a new matrix on a device. */
+  public static Matrix copyOf(Device device, Mat mat) {
+    try (Matrix view = view(mat)) {
+      return device.copyOf(view);
+    }
   }
 
   /** Copies a matrix, from any device, to a new Mat. */

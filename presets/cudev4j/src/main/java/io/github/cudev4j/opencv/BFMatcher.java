@@ -4,9 +4,9 @@ import io.github.cudev4j.Matcher;
 import io.github.cudev4j.Matches;
 import io.github.cudev4j.Matrix;
 import io.github.cudev4j.Norm;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.opencv.core.Core;
 import org.opencv.core.CvException;
@@ -38,7 +38,7 @@ public class BFMatcher extends org.opencv.features2d.BFMatcher {
   public BFMatcher(int normType, boolean crossCheck) {
     super(normType, crossCheck);
     matcher =
-        Arrays.stream(Norm.values())
+        Stream.of(Norm.L2, Norm.L2_SQUARED, Norm.HAMMING)
             .filter(norm -> norm.toOpenCv() == normType && !crossCheck)
             .findAny()
             .map(Matcher::of)
@@ -115,8 +115,12 @@ public class BFMatcher extends org.opencv.features2d.BFMatcher {
   }
 
   private static Matches find(Matcher matcher, Mat queryDescriptors, Mat trainDescriptors, int k) {
-    try (Matrix query =
-            Matrices.view(Objects.requireNonNull(queryDescriptors, "queryDescriptors"));
+    if (Objects.requireNonNull(queryDescriptors, "queryDescriptors").empty()) {
+      try (Matrix none = Matrices.view(queryDescriptors)) {
+        return matcher.match(none, none); // as OpenCV, which then checks nothing else
+      }
+    }
+    try (Matrix query = Matrices.view(queryDescriptors);
         Matrix train =
             Matrices.view(Objects.requireNonNull(trainDescriptors, "trainDescriptors"))) {
       return matcher.knnMatch(query, train, k);

@@ -24,6 +24,8 @@ final class DMatches {
       MatOfDMatch row = new MatOfDMatch();
       if (matches.end(query) > matches.start(query)) {
         store(matches, matches.start(query), matches.end(query), row);
+      } else {
+        row.create(0, 0, CvType.CV_32FC4);
       }
       target.add(row);
     }

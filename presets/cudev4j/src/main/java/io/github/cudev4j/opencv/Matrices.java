@@ -1,5 +1,6 @@
 package io.github.cudev4j.opencv;
 
+import io.github.cudev4j.Device;
 import io.github.cudev4j.Matrix;
 import io.github.cudev4j.MatrixType;
 import java.lang.ref.Reference;
@@ -13,7 +14,7 @@ public final class Matrices {
 
   /**
    * Makes a matrix over a 2-D Mat's elements. Nothing is copied. The view shares ownership of them,
-   * so it stays valid if the Mat is released.
+   * so until it is closed it stays valid if the Mat is released.
    */
   public static Matrix view(Mat mat) {
     int dims = Objects.requireNonNull(mat, "mat").dims();
@@ -34,6 +35,13 @@ public final class Matrices {
     }
     long step = share.step1() * type.depth().bytes();
     return Matrix.wrap(share.dataAddr(), rows, cols, type, step, share::release);
+  }
+
+  /** Copies a 2-D Mat to a new matrix on a device. */
+  public static Matrix copyOf(Device device, Mat mat) {
+    try (Matrix view = view(mat)) {
+      return device.copyOf(view);
+    }
   }
 
   /** Copies a matrix, from any device, to a new Mat. */

@@ -1,0 +1,46 @@
+// The loops of a reduction, with their types erased so that one driver serves them all.
+#pragma once
+
+#include "rules/reduce.hpp"
+
+namespace cudev4j::cpu {
+
+constexpr int kChunkValues = 2048;  // the most that a loop is given along a row
+constexpr int kStripValues = 512;   // the most columns that a loop is given
+constexpr int kStripRows = 256;
+constexpr int kLargestReducer = 128;
+
+// Consecutive values of one output. A mask has a byte for each, or is null.
+struct Span {
+  const void* values;
+  const uint8_t* mask;
+  int count;
+  int64_t firstIndex;
+};
+
+// Rows of values, whose columns go to consecutive outputs.
+struct Strip {
+  Span firstRow;
+  int64_t step;
+  int64_t maskStep;
+  int rows;
+};
+
+struct ReducerKernels {
+  int stateBytes;
+  int fields;
+  void (*start)(void* states, int64_t count);
+  void (*merge)(void* state, const void* other);
+  double (*field)(const void* state, int number);
+  void (*addSpan)(void* state, const Span& span);
+  void (*addStrip)(void* states, const Strip& strip);
+};
+
+struct SourceKernels {
+  int streams;
+  int valueBytes;
+  // Null if the values are the elements.
+  void (*compute)(int stream, const void* a, const void* b, void* values, int count);
+};
+
+}  // namespace cudev4j::cpu

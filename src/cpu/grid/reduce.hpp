@@ -1,0 +1,257 @@
+// Feeds spans and strips to a reducer. Any reducer takes them value by value; ours have loops that
+// the compiler vectorises for the instruction set of the function that inlines them.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+
+#include "cpu/grid/kernels.hpp"
+
+namespace cudev4j::cpu {
+
+// A span's values by type, and whether it has a mask known at compile time.
+template <class V, bool kMasked>
+struct Typed {
+  const V* values;
+  const uint8_t* mask;
+  int count;
+  int64_t firstIndex;
+
+  [[nodiscard]] CUDEV4J_INLINE bool has(int i) const { return !kMasked || mask[i] != 0; }
+
+  // The value, or `otherwise` if it is not selected.
+  [[nodiscard]] CUDEV4J_INLINE V at(int i, V otherwise) const {
+    const V value = values[i];
+    return has(i) ? value : otherwise;
+  }
+
+  [[nodiscard]] CUDEV4J_INLINE Typed row(const Strip& strip, int y) const {
+    return {reinterpret_cast<const V*>(reinterpret_cast<const uint8_t*>(values) + y * strip.step),
+            kMasked ? mask + y * strip.maskStep : nullptr, count, firstIndex + y};
+  }
+};
+
+// Floats do not add or compare in any order the compiler likes, so their loops keep lanes.
+template <class V>
+constexpr int kLanes = 128 / sizeof(V);
+
+template <class Reducer, class Row>
+CUDEV4J_INLINE void addSpan(Reducer& reducer, const Row& span) {
+  for (int i = 0; i < span.count; ++i) {
+    if (span.has(i)) reducer.add(span.values[i], span.firstIndex + i);
+  }
+}
+
+template <class V, class Term, class Row>
+CUDEV4J_INLINE auto termAt(const Row& row, int i) {
+  return Sum<V, Term>::term(row.at(i, V{})) * (std::is_same_v<Term, One<V>> && !row.has(i) ? 0 : 1);
+}
+
+template <class V, class Term, class Row>
+CUDEV4J_INLINE void addSpan(Sum<V, Term>& sum, const Row& span) {
+  static_assert(kChunkValues <= Sum<V, Term>::kPartialTerms);
+  typename Sum<V, Term>::Partial partial = 0;
+  int i = 0;
+  if constexpr (Sum<V, Term>::kReal) {
+    constexpr int kWidth = 2 * kLanes<double>;
+    if (span.count >= kWidth) {
+      double lanes[kWidth] = {};
+      for (; i + kWidth <= span.count; i += kWidth) {
+        for (int j = 0; j < kWidth; ++j) lanes[j] += termAt<V, Term>(span, i + j);
+      }
+      for (int j = 0; j < kWidth / 4; ++j) {
+        partial += (lanes[j] + lanes[j + kWidth / 4]) +
+                   (lanes[j + kWidth / 2] + lanes[j + 3 * kWidth / 4]);
+      }
+    }
+  }
+  for (; i < span.count; ++i) partial += termAt<V, Term>(span, i);
+  sum.total += partial;
+}
+
+template <class V, class Row>
+CUDEV4J_INLINE void widen(V& least, V& greatest, const Row& row, int i) {
+  const V low = row.at(i, kHighest<V>);
+  const V high = row.at(i, kLowest<V>);
+  least = low < least ? low : least;
+  greatest = high > greatest ? high : greatest;
+}
+
+template <class V, class Row>
+CUDEV4J_INLINE void addSpan(Range<V>& range, const Row& span) {
+  V least = range.least;
+  V greatest = range.greatest;
+  int i = 0;
+  if constexpr (std::is_floating_point_v<V>) {
+    if (span.count >= kLanes<V>) {
+      V lows[kLanes<V>];
+      V highs[kLanes<V>];
+      std::fill_n(lows, kLanes<V>, least);
+      std::fill_n(highs, kLanes<V>, greatest);
+      for (; i + kLanes<V> <= span.count; i += kLanes<V>) {
+        CUDEV4J_SIMD
+        for (int j = 0; j < kLanes<V>; ++j) widen(lows[j], highs[j], span, i + j);
+      }
+      for (int j = 0; j < kLanes<V>; ++j) {
+        least = std::min(least, lows[j]);
+        greatest = std::max(greatest, highs[j]);
+      }
+    }
+  }
+  for (; i < span.count; ++i) widen(least, greatest, span, i);
+  range = {least, greatest};
+}
+
+// Spans come in the order of their indices, so few need a second look.
+template <class V, bool kGreatest, bool kLast, class Row>
+CUDEV4J_INLINE void locate(Best<V, kGreatest, kLast>& best, V value, const Row& span) {
+  const bool tieWins = kLast || best.at == best.kNowhere;
+  if (!best.beats(value, best.best) && !(tieWins && value == best.best)) return;
+  int found = INT32_MAX;
+  for (int i = 0; i < span.count; ++i) {
+    const bool equal = span.has(i) & (span.values[i] == value);
+    found = std::min(found, (kLast ? span.count - 1 - i : i) | (equal ? 0 : INT32_MAX));
+  }
+  if (found == INT32_MAX) return;
+  const int position = kLast ? span.count - 1 - found : found;
+  best.add(span.values[position], span.firstIndex + position);
+}
+
+template <class V, bool kLast, class Row>
+CUDEV4J_INLINE void addSpan(Extremes<V, kLast>& extremes, const Row& span) {
+  Range<V> range;
+  addSpan(range, span);
+  locate(extremes.first, range.least, span);
+  locate(extremes.second, range.greatest, span);
+}
+
+template <class First, class Second, class Row>
+CUDEV4J_INLINE void addSpan(Both<First, Second>& both, const Row& span) {
+  addSpan(both.first, span);
+  addSpan(both.second, span);
+}
+
+// A strip's reducers, which may be parts of larger ones.
+template <class Reducer>
+struct Columns {
+  Reducer* first;
+  size_t apart;
+
+  CUDEV4J_INLINE Reducer& operator[](int x) const {
+    return *reinterpret_cast<Reducer*>(reinterpret_cast<uint8_t*>(first) + x * apart);
+  }
+};
+
+template <class Reducer, class Row>
+CUDEV4J_INLINE void addStrip(Columns<Reducer> columns, const Row& top, const Strip& strip) {
+  for (int y = 0; y < strip.rows; ++y) {
+    const Row row = top.row(strip, y);
+    for (int x = 0; x < row.count; ++x) {
+      if (row.has(x)) columns[x].add(row.values[x], row.firstIndex);
+    }
+  }
+}
+
+template <class V, class Term, class Row>
+CUDEV4J_INLINE void addStrip(Columns<Sum<V, Term>> columns, const Row& top, const Strip& strip) {
+  if (std::is_same_v<Term, One<V>> && top.mask == nullptr) {
+    for (int x = 0; x < top.count; ++x) columns[x].total += strip.rows;
+    return;
+  }
+  typename Sum<V, Term>::Partial partials[kStripValues];
+  std::fill_n(partials, top.count, 0);
+  for (int y = 0; y < strip.rows; ++y) {
+    const Row row = top.row(strip, y);
+    CUDEV4J_SIMD
+    for (int x = 0; x < row.count; ++x) partials[x] += termAt<V, Term>(row, x);
+  }
+  for (int x = 0; x < top.count; ++x) columns[x].total += partials[x];
+}
+
+template <class V, class Row>
+CUDEV4J_INLINE void addStrip(Columns<Range<V>> columns, const Row& top, const Strip& strip) {
+  V lows[kStripValues];
+  V highs[kStripValues];
+  std::fill_n(lows, top.count, kHighest<V>);
+  std::fill_n(highs, top.count, kLowest<V>);
+  for (int y = 0; y < strip.rows; ++y) {
+    const Row row = top.row(strip, y);
+    CUDEV4J_SIMD
+    for (int x = 0; x < row.count; ++x) widen(lows[x], highs[x], row, x);
+  }
+  for (int x = 0; x < top.count; ++x) columns[x].merge({lows[x], highs[x]});
+}
+
+template <class V, bool kGreatest, bool kLast, class Row>
+CUDEV4J_INLINE void addStrip(Columns<Best<V, kGreatest, kLast>> columns, const Row& top,
+                             const Strip& strip) {
+  using Reducer = Best<V, kGreatest, kLast>;
+  V values[kStripValues];
+  int16_t rows[kStripValues];
+  std::fill_n(values, top.count, Reducer::kWorst);
+  std::fill_n(rows, top.count, -1);
+  for (int step = 0; step < strip.rows; ++step) {
+    const auto y = static_cast<int16_t>(kLast ? step : strip.rows - 1 - step);
+    const Row row = top.row(strip, y);
+    CUDEV4J_SIMD
+    for (int x = 0; x < row.count; ++x) {
+      const V value = row.values[x];
+      const bool wins = row.has(x) & Reducer::equalsOrBeats(value, values[x]);
+      values[x] = wins ? value : values[x];
+      rows[x] = wins ? y : rows[x];
+    }
+  }
+  for (int x = 0; x < top.count; ++x) {
+    if (rows[x] >= 0) columns[x].add(values[x], top.firstIndex + rows[x]);
+  }
+}
+
+template <class First, class Second, class Row>
+CUDEV4J_INLINE void addStrip(Columns<Both<First, Second>> columns, const Row& top,
+                             const Strip& strip) {
+  addStrip(Columns<First>{&columns.first->first, columns.apart}, top, strip);
+  addStrip(Columns<Second>{&columns.first->second, columns.apart}, top, strip);
+}
+
+template <class Reducer>
+struct Loops {
+  template <bool kMasked>
+  CUDEV4J_INLINE static auto typed(const Span& span) {
+    using V = typename Reducer::Value;
+    return Typed<V, kMasked>{static_cast<const V*>(span.values), span.mask, span.count,
+                             span.firstIndex};
+  }
+
+  CUDEV4J_INLINE static void span(void* state, const Span& span) {
+    Reducer& reducer = *static_cast<Reducer*>(state);
+    span.mask == nullptr ? addSpan(reducer, typed<false>(span))
+                         : addSpan(reducer, typed<true>(span));
+  }
+
+  CUDEV4J_INLINE static void strip(void* states, const Strip& strip) {
+    const Columns<Reducer> columns{static_cast<Reducer*>(states), sizeof(Reducer)};
+    strip.firstRow.mask == nullptr ? addStrip(columns, typed<false>(strip.firstRow), strip)
+                                   : addStrip(columns, typed<true>(strip.firstRow), strip);
+  }
+};
+
+// `Compiled` has the functions of Loops<Reducer>, for some instruction set.
+template <class Reducer, class Compiled>
+constexpr ReducerKernels kernelsOf() {
+  static_assert(sizeof(Reducer) <= kLargestReducer && alignof(Reducer) <= 16);
+  return {sizeof(Reducer),
+          Reducer::kFields,
+          [](void* states, int64_t count) {
+            std::uninitialized_value_construct_n(static_cast<Reducer*>(states), count);
+          },
+          [](void* state, const void* other) {
+            static_cast<Reducer*>(state)->merge(*static_cast<const Reducer*>(other));
+          },
+          [](const void* state, int number) {
+            return static_cast<const Reducer*>(state)->field(number);
+          },
+          Compiled::span,
+          Compiled::strip};
+}
+
+}  // namespace cudev4j::cpu

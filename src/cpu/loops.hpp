@@ -1,0 +1,39 @@
+// The loops of the grid operations, for the chosen instruction set.
+#pragma once
+
+#include "cpu/grid/kernels.hpp"
+#include "rules/transform.hpp"
+
+namespace cudev4j::cpu {
+
+// The result may be an operand, but may not overlap one in any other way.
+using ApplyLoop = void (*)(const void* a, const void* b, void* result, int64_t count,
+                           const Factors& factors);
+using ConvertLoop = void (*)(const void* source, void* target, int count);
+
+struct TransformKernels {
+  int inputs;
+  ConvertLoop loadA;  // these three are null where there is nothing to convert
+  ConvertLoop loadB;
+  ConvertLoop store;
+  ApplyLoop apply;
+};
+
+struct ReduceKernels {
+  SourceKernels source;
+  ReducerKernels reducer;
+};
+
+TransformKernels kernelsFor(const TransformTask& task);
+ReduceKernels kernelsFor(const ReduceTask& task);
+
+// Repeats each of a mask's bytes for every channel. Returns the mask itself for one channel.
+const uint8_t* spreadMask(const uint8_t* mask, int pixels, int channels, uint8_t* buffer);
+
+// Copies the values whose byte of the mask is not zero.
+void blend(const uint8_t* source, uint8_t* target, const uint8_t* mask, int count, int valueBytes);
+
+// Sorts pixels' values by channel: `pixels` of the first, then of the second, and so on.
+void separate(const void* values, void* planes, int pixels, int channels, int valueBytes);
+
+}  // namespace cudev4j::cpu

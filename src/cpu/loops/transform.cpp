@@ -1,0 +1,103 @@
+// The elementwise loops.
+#include "cpu/loops.hpp"
+#include "cpu/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/loops/transform.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace cudev4j::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// The compiler does not find the saturating instructions by itself.
+template <class Functor, class T>
+constexpr bool kSaturates =
+    sizeof(T) <= 2 && (std::is_same_v<Functor, Add> || std::is_same_v<Functor, Subtract> ||
+                       std::is_same_v<Functor, AbsDiff>);
+
+template <class Functor, class Vector>
+HWY_INLINE Vector saturating(Vector a, Vector b) {
+  if constexpr (std::is_same_v<Functor, Add>) return hn::SaturatedAdd(a, b);
+  if constexpr (std::is_same_v<Functor, Subtract>) return hn::SaturatedSub(a, b);
+  return hn::SaturatedSub(hn::Max(a, b), hn::Min(a, b));
+}
+
+// With kAlike the values have type T in memory. Otherwise they have been converted to it, to work
+// in.
+template <class Functor, class T, bool kAlike>
+void apply(const void* first, const void* second, void* results, int64_t count,
+           const Factors& givenFactors) {
+  using Result = std::conditional_t<kAlike, typename Functor::template Result<T>, T>;
+  const auto* a = static_cast<const T*>(first);
+  const auto* b = static_cast<const T*>(second);
+  auto* result = static_cast<Result*>(results);
+  const Factors factors = givenFactors;  // or each store might change them
+  int64_t done = 0;
+  if constexpr (kSaturates<Functor, T>) {
+    const hn::ScalableTag<T> tag;
+    const auto lanes = static_cast<int64_t>(hn::Lanes(tag));
+    for (; done + lanes <= count; done += lanes) {
+      hn::StoreU(saturating<Functor>(hn::LoadU(tag, a + done), hn::LoadU(tag, b + done)), tag,
+                 result + done);
+    }
+  }
+  CUDEV4J_SIMD
+  for (int64_t i = done; i < count; ++i) {
+    if constexpr (kAlike) {
+      result[i] = applyAlike<Functor>(a[i], b[i], factors);
+    } else {
+      result[i] = Functor::apply(a[i], b[i], factors);
+    }
+  }
+}
+
+template <class From, class To>
+void convert(const void* source, void* target, int count) {
+  const auto* from = static_cast<const From*>(source);
+  auto* to = static_cast<To*>(target);
+  CUDEV4J_SIMD
+  for (int i = 0; i < count; ++i) to[i] = saturate<To>(from[i]);
+}
+
+template <class Work, bool kLoads>
+ConvertLoop converter(Depth depth) {
+  if (depth == kDepthOf<Work>) return nullptr;
+  return withDepth(depth, [](auto type) -> ConvertLoop {
+    return kLoads ? convert<decltype(type), Work> : convert<Work, decltype(type)>;
+  });
+}
+
+TransformKernels transformKernels(const TransformTask& task) {
+  TransformKernels kernels{};
+  chooseKernel(
+      task,
+      [&](auto functor, auto type) {
+        kernels.inputs = functor.kInputs;
+        kernels.apply = apply<decltype(functor), decltype(type), true>;
+      },
+      [&](auto functor, auto work) {
+        using Work = decltype(work);
+        kernels = {functor.kInputs, converter<Work, true>(task.a.depth),
+                   converter<Work, true>(task.b.depth), converter<Work, false>(task.target.depth),
+                   apply<decltype(functor), Work, false>};
+      });
+  return kernels;
+}
+
+}  // namespace
+}  // namespace cudev4j::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cudev4j::cpu {
+
+TransformKernels kernelsFor(const TransformTask& task) {
+  return CUDEV4J_DISPATCH(transformKernels)(task);
+}
+
+}  // namespace cudev4j::cpu
+#endif

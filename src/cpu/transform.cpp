@@ -1,0 +1,84 @@
+// Runs an elementwise task in chunks, whose conversions and masks stay in the L1 cache.
+#include "cpu/loops.hpp"
+#include "cpu/operations.hpp"
+#include "cpu/tiles.hpp"
+
+namespace cudev4j::cpu {
+namespace {
+
+constexpr int kChunk = 1024;  // values; a pixel has at most 512
+
+struct alignas(64) Buffer {
+  uint8_t bytes[kChunk * sizeof(double)];
+};
+
+// Gives a chunk of an operand in the type that the loop takes.
+class Operand {
+ public:
+  Operand(const TransformTask& task, const View& view, ConvertLoop load, int values)
+      : view_(view), load_(load) {
+    if (view.data != nullptr || view.channels == 0) return;
+    Buffer unconverted;
+    task.repeatScalar(view, 0, values, load == nullptr ? buffer_.bytes : unconverted.bytes);
+    if (load != nullptr) load(unconverted.bytes, buffer_.bytes, values);
+  }
+
+  const uint8_t* chunk(int64_t y, int64_t x, int values) {
+    if (view_.data == nullptr) return buffer_.bytes;
+    if (load_ == nullptr) return pixelAt(view_, y, x);
+    load_(pixelAt(view_, y, x), buffer_.bytes, values);
+    return buffer_.bytes;
+  }
+
+ private:
+  const View& view_;
+  ConvertLoop load_;
+  Buffer buffer_;
+};
+
+void transformTile(const TransformTask& task, const TransformKernels& kernels, const Tile& tile) {
+  const int channels = task.target.channels;
+  const bool masked = task.mask.data != nullptr;
+  const bool unbuffered =
+      !masked && task.a.data != nullptr && kernels.loadA == nullptr && kernels.store == nullptr &&
+      (kernels.inputs == 1 || (task.b.data != nullptr && kernels.loadB == nullptr));
+  const int64_t width = tile.right - tile.left;
+  const auto chunk =
+      static_cast<int>(unbuffered ? width : std::min<int64_t>(kChunk / channels, width));
+  Operand a(task, task.a, kernels.loadA, chunk * channels);
+  Operand b(task, task.b, kernels.loadB, chunk * channels);
+  Buffer worked;
+  Buffer stored;
+  uint8_t spread[kChunk];
+  for (int64_t y = tile.top; y < tile.bottom; ++y) {
+    for (int64_t x = tile.left; x < tile.right; x += chunk) {
+      const auto pixels = static_cast<int>(std::min<int64_t>(chunk, tile.right - x));
+      const int values = pixels * channels;
+      uint8_t* target = pixelAt(task.target, y, x);
+      uint8_t* result = masked ? stored.bytes : target;
+      const uint8_t* left = a.chunk(y, x, values);
+      kernels.apply(left, kernels.inputs == 1 ? left : b.chunk(y, x, values),
+                    kernels.store == nullptr ? result : worked.bytes, values, task.factors);
+      if (kernels.store != nullptr) kernels.store(worked.bytes, result, values);
+      if (masked) {
+        blend(result, target, spreadMask(pixelAt(task.mask, y, x), pixels, channels, spread),
+              values, bytesOf(task.target.depth));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void transform(const TransformTask& task) {
+  const TransformKernels kernels = kernelsFor(task);
+  const View& target = task.target;
+  const int rows = task.isContinuous() ? 1 : target.rows;
+  const int pixelBytes = target.channels * std::max(bytesOf(target.depth), bytesOf(task.a.depth));
+  const int64_t pixels = int64_t{target.rows} * target.cols;
+  const Tiles tiles = Tiles::alongRows(rows, pixels / rows, kTileBytes / pixelBytes);
+  parallelFor(tiles.count(), workersFor(2 * pixels * pixelBytes),
+              [&](int64_t tile, int /*worker*/) { transformTile(task, kernels, tiles[tile]); });
+}
+
+}  // namespace cudev4j::cpu
