@@ -19,13 +19,8 @@ struct TransformKernels {
   ApplyLoop apply;
 };
 
-struct ReduceKernels {
-  SourceKernels source;
-  ReducerKernels reducer;
-};
-
 TransformKernels kernelsFor(const TransformTask& task);
-ReduceKernels kernelsFor(const ReduceTask& task);
+ReducerKernels kernelsFor(const ReduceTask& task);
 
 // Repeats each of a mask's bytes for every channel. Returns the mask itself for one channel.
 const uint8_t* spreadMask(const uint8_t* mask, int pixels, int channels, uint8_t* buffer);

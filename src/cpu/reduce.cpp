@@ -17,7 +17,7 @@ class Reducing {
         task_(task),
         kernels_(task.custom == nullptr
                      ? kernelsFor(task)
-                     : ReduceKernels{{1, bytesOf(task.a.depth), nullptr}, task.custom->cpu}),
+                     : task.custom->cpu),
         channels_(task.a.channels),
         pixelBytes_(channels_ * bytesOf(task.a.depth)),
         workers_(workersFor(task.a.rowBytes() * task.a.rows * (task.b.data == nullptr ? 1 : 2))) {}
@@ -62,12 +62,11 @@ class Reducing {
     }
   }
 
-  // The source has one stream.
+  // The source has one input.
   void toRow() {
     const View& a = task_.a;
-    // A tile is a few strips wide, so that it reads whole pages. Only narrow matrices are cut down.
-    constexpr int kStripsPerTile = 8;
-    const int64_t width = std::min(kStripValues / channels_ * kStripsPerTile, a.cols);
+    // Only narrow matrices are cut down as well as across.
+    const int64_t width = std::min(kStripValues / channels_, a.cols);
     const int64_t parts = ceilDiv(int64_t{kMostTiles / 8}, ceilDiv(int64_t{a.cols}, width));
     const int64_t fewestRows = std::max<int64_t>(kStripRows, kTileBytes / (width * pixelBytes_));
     const Tiles tiles{a.rows, a.cols, std::max(fewestRows, ceilDiv(int64_t{a.rows}, parts)), width};
@@ -88,114 +87,81 @@ class Reducing {
 
  private:
   static constexpr int kCacheLine = 64;
+static constexpr int kBufferBytes = 16 << 10;
+static constexpr int kSpreadBytes = 16 * kStripValues;
 
   struct alignas(kCacheLine) Buffer {
-    uint8_t bytes[kChunkValues * sizeof(double)];
+    uint8_t bytes[kBufferBytes];
   };
 
   [[nodiscard]] int64_t pixelStateBytes() const {
-    return int64_t{channels_} * kernels_.source.streams * kernels_.reducer.stateBytes;
+    return int64_t{channels_} * kernels_.streams * kernels_.stateBytes;
   }
 
   void startPixel(uint8_t* states) const {
-    kernels_.reducer.start(states, int64_t{channels_} * kernels_.source.streams);
+    kernels_.start(states, int64_t{channels_} * kernels_.streams);
   }
 
   void addRow(uint8_t* states, int64_t y, int64_t left, int64_t right, int64_t rowIndex) const {
-    const SourceKernels& source = kernels_.source;
-    const int streams = task_.needsReference ? source.streams : 1;
-    const int chunk = kChunkValues / channels_;
-    Buffer computed;
-    Buffer planes;
+    const int streams = task_.needsReference ? kernels_.streams : 1;
+    const int valueBytes = bytesOf(task_.a.depth);
+    const int chunk = channels_ == 1 ? kChunkValues : std::min(kChunkValues, kBufferBytes / pixelBytes_);
+    Buffer planes[2];
     for (int64_t x = left; x < right; x += chunk) {
       const auto pixels = static_cast<int>(std::min<int64_t>(chunk, right - x));
-      for (int stream = 0; stream < streams; ++stream) {
-        const uint8_t* values = pixelAt(task_.a, y, x);
-        if (source.compute != nullptr) {
-          source.compute(stream, values, pixelAt(task_.b, y, x), computed.bytes,
-                         pixels * channels_);
-          values = computed.bytes;
-        }
-        if (channels_ > 1) {
-          separate(values, planes.bytes, pixels, channels_, source.valueBytes);
-          values = planes.bytes;
-        }
-        for (int64_t c = 0; c < channels_; ++c) {
-          kernels_.reducer.addSpan(
-              states + (c * source.streams + stream) * kernels_.reducer.stateBytes,
-              {values + c * pixels * source.valueBytes, pixelAt(task_.mask, y, x), pixels,
-               rowIndex + x});
+      const auto planesOf = [&](const View& view, Buffer& buffer) -> const uint8_t* {
+        if (channels_ == 1) return pixelAt(view, y, x);
+        if (view.data != nullptr) separate(pixelAt(view, y, x), buffer.bytes, pixels, channels_, valueBytes);
+        return buffer.bytes;
+      };
+      const uint8_t* a = planesOf(task_.a, planes[0]);
+      const uint8_t* b = planesOf(task_.b, planes[1]);
+      for (int64_t c = 0; c < channels_; ++c) {
+        const int64_t plane = c * pixels * valueBytes;
+        for (int stream = 0; stream < streams; ++stream) {
+          kernels_.addSpan(states + (c * kernels_.streams + stream) * kernels_.stateBytes,
+                           {a + plane, b + plane, pixelAt(task_.mask, y, x), pixels, rowIndex + x}, stream);
         }
       }
     }
   }
 
   void addTile(uint8_t* states, const Tile& tile) const {
-    kernels_.reducer.start(states, (tile.right - tile.left) * channels_);
-    const int width = kStripValues / channels_;
-    const bool buffered =
-        kernels_.source.compute != nullptr || (task_.mask.data != nullptr && channels_ > 1);
-    // Few enough rows at a time that the prefetcher follows them all.
-    const int64_t widest = std::min<int64_t>(width, tile.right - tile.left) * channels_;
-    const int64_t height = buffered ? std::min<int64_t>(kBufferedValues / widest, kStripRows)
-                           : tile.right - tile.left > width ? 32
-                                                            : kStripRows;
-    for (int64_t y = tile.top; y < tile.bottom; y += height) {
-      for (int64_t x = tile.left; x < tile.right; x += width) {
-        addStrip(states + (x - tile.left) * pixelStateBytes(),
-                 {y, std::min(y + height, tile.bottom), x, std::min(x + width, tile.right)});
-      }
-    }
-  }
-
-  void addStrip(uint8_t* states, const Tile& area) const {
-    const auto pixels = static_cast<int>(area.right - area.left);
+    kernels_.start(states, (tile.right - tile.left) * channels_);
+    const auto pixels = static_cast<int>(tile.right - tile.left);
     const int count = pixels * channels_;
-    Strip strip{{pixelAt(task_.a, area.top, area.left), pixelAt(task_.mask, area.top, area.left),
-                 count, area.top},
-                task_.a.step,
-                task_.mask.step,
-                static_cast<int>(area.bottom - area.top)};
-    alignas(kCacheLine) uint8_t computed[kBufferedValues * sizeof(double)];
-    uint8_t spread[kBufferedValues];
-    if (kernels_.source.compute != nullptr) {
-      strip.firstRow.values = computed;
-      strip.step = int64_t{count} * kernels_.source.valueBytes;
-      for (int64_t y = 0; y < strip.rows; ++y) {
-        kernels_.source.compute(0, pixelAt(task_.a, area.top + y, area.left), nullptr,
-                                computed + y * strip.step, count);
+    const bool spreads = task_.mask.data != nullptr && channels_ > 1;
+    const int64_t height = spreads ? std::min(kSpreadBytes / count, kStripRows) : kStripRows;
+    uint8_t masks[kSpreadBytes];
+    for (int64_t y = tile.top; y < tile.bottom; y += height) {
+      const Span top{pixelAt(task_.a, y, tile.left), nullptr, spreads ? masks : pixelAt(task_.mask, y, tile.left), count, y};
+      const Strip strip{top, task_.a.step, spreads ? count : task_.mask.step, static_cast<int>(std::min(height, tile.bottom - y))};
+      for (int64_t row = 0; spreads && row < strip.rows; ++row) {
+        spreadMask(pixelAt(task_.mask, y + row, tile.left), pixels, channels_, masks + row * count);
       }
+      kernels_.addStrip(states, strip);
     }
-    if (task_.mask.data != nullptr && channels_ > 1) {
-      strip.firstRow.mask = spread;
-      strip.maskStep = count;
-      for (int64_t y = 0; y < strip.rows; ++y) {
-        spreadMask(pixelAt(task_.mask, area.top + y, area.left), pixels, channels_,
-                   spread + y * count);
-      }
-    }
-    kernels_.reducer.addStrip(states, strip);
   }
 
   // Merges `parts` arrays of states, `apart` bytes from one to the next, and writes the outputs.
   void finish(uint8_t* states, int64_t channels, int64_t parts, int64_t apart, int64_t group,
               int64_t firstChannel) const {
-    const ReducerKernels& reducer = kernels_.reducer;
-    const int streams = kernels_.source.streams;
+    
+    const int streams = kernels_.streams;
     for (int64_t channel = 0; channel < channels; ++channel) {
-      for (int stream = 0; stream < streams; ++stream, states += reducer.stateBytes) {
-        for (int64_t part = 1; part < parts; ++part) reducer.merge(states, states + part * apart);
-        task_.sink.store(group, firstChannel + channel, stream, streams, reducer.fields,
-                         [&](int field) { return reducer.field(states, field); });
+      for (int stream = 0; stream < streams; ++stream, states += kernels_.stateBytes) {
+        for (int64_t part = 1; part < parts; ++part) kernels_.merge(states, states + part * apart);
+        task_.sink.store(group, firstChannel + channel, stream, streams, kernels_.fields,
+                         [&](int field) { return kernels_.field(states, field); });
       }
     }
   }
 
-  static constexpr int kBufferedValues = 8 * kStripValues;
+  
 
   const Stream& stream_;
   const ReduceTask& task_;
-  ReduceKernels kernels_;
+  ReducerKernels kernels_;
   int channels_;
   int pixelBytes_;
   int workers_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -17,26 +18,37 @@ struct Job {
   int64_t items;
   int workers;
   std::atomic<int64_t> next{0};
-  int joined = 1;  // this and `helping` are guarded by the pool's mutex
-  int helping = 0;
+  int joined = 1;  // this and `helping` change under the pool's mutex
+std::atomic<int> helping{0};
 
   void drain(int worker) {
     for (int64_t item = next++; item < items; item = next++) work(item, worker);
   }
 };
 
+// Waking a thread takes as long as a small operation does, so one first waits a moment awake.
+template <class Condition>
+void linger(Condition met) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
+  while (!met() && std::chrono::steady_clock::now() < end) {
+  }
+}
+
 class Pool {
  public:
   void run(Job& job) {
     std::unique_lock lock(mutex_);
     for (; helpers_ < job.workers - 1; ++helpers_) std::thread([this] { help(); }).detach();
-    open_.push_back(&job);
+    open_.push_back(&job); ++jobsOpened_;
     lock.unlock();
     for (int i = 1; i < job.workers; ++i) opened_.notify_one();
     job.drain(0);
     lock.lock();
     close(job);
-    left_.wait(lock, [&] { return job.helping == 0; });
+lock.unlock();
+linger([&] { return job.helping == 0; });
+lock.lock();
+left_.wait(lock, [&] { return job.helping == 0; });
   }
 
  private:
@@ -50,8 +62,14 @@ class Pool {
       ++job.helping;
       lock.unlock();
       job.drain(worker);
-      lock.lock();
+lock.lock();
+close(job);
       if (--job.helping == 0) left_.notify_all();
+if (!open_.empty()) continue;
+const uint64_t seen = jobsOpened_;
+lock.unlock();
+linger([&] { return jobsOpened_ != seen; });
+lock.lock();
     }
   }
 
@@ -61,7 +79,8 @@ class Pool {
   std::condition_variable opened_;
   std::condition_variable left_;
   std::vector<Job*> open_;  // the jobs that want more workers
-  int helpers_ = 0;
+  std::atomic<uint64_t> jobsOpened_{0};
+int helpers_ = 0;
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ int64_t handleOf() {
   static_assert(kDepthOf<Value> != Depth::kF16, "Value must be the type of a depth, 8U to 64F");
   static_assert(std::is_trivially_copyable_v<Reducer> && sizeof(Reducer) <= cpu::kLargestReducer);
   static const CustomReducer custom{kGridVersion, kDepthOf<Value>,
-                                    cpu::kernelsOf<Reducer, cpu::Loops<Reducer>>(),
+                                    cpu::kernelsOf<Values<Value>, Reducer>(),
 #ifdef __CUDACC__
                                     cuda::reduceKernelOf<Values<Value>, Reducer>()
 #else

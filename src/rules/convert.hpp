@@ -48,6 +48,12 @@ CUDEV4J_RULE To saturate(From x) {
   }
 }
 
+template <class T>
+using BitsOf =
+    std::conditional_t<sizeof(T) == 1, uint8_t,
+                       std::conditional_t<sizeof(T) == 2, uint16_t,
+                                          std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
+
 struct Half {
   uint16_t bits;
 

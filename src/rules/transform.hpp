@@ -44,12 +44,6 @@ struct TransformTask {
   }
 };
 
-template <class T>
-using BitsOf =
-    std::conditional_t<sizeof(T) == 1, uint8_t,
-                       std::conditional_t<sizeof(T) == 2, uint16_t,
-                                          std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
-
 // Calls `alike(functor, T)` if one kernel on T can serve the task, and else `mixed(functor, W)`.
 template <class Alike, class Mixed>
 void chooseKernel(const TransformTask& task, Alike alike, Mixed mixed) {

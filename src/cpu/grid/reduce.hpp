@@ -9,42 +9,55 @@
 
 namespace cudev4j::cpu {
 
-// A span's values by type, and whether it has a mask known at compile time.
-template <class V, bool kMasked>
+// A span as one stream of a source sees it.
+template <class Source, int kStream, bool kMasked>
 struct Typed {
-  const V* values;
+  using T = typename Source::Element;
+  using V = typename Source::Value;
+
+  const T* a;
+  const T* b;
   const uint8_t* mask;
   int count;
   int64_t firstIndex;
 
+  CUDEV4J_INLINE explicit Typed(const Span& span)
+      : a(static_cast<const T*>(span.a)),
+        b(static_cast<const T*>(Source::kInputs == 2 ? span.b : span.a)),
+        mask(span.mask),
+        count(span.count),
+        firstIndex(span.firstIndex) {}
+
+  CUDEV4J_INLINE V operator[](int i) const { return Source::of(kStream, a[i], b[i]); }
   [[nodiscard]] CUDEV4J_INLINE bool has(int i) const { return !kMasked || mask[i] != 0; }
 
-  // The value, or `otherwise` if it is not selected.
+  // The value, or `otherwise` if it is not selected. A plain choice would compile to a branch.
   [[nodiscard]] CUDEV4J_INLINE V at(int i, V otherwise) const {
-    const V value = values[i];
-    return has(i) ? value : otherwise;
+    if constexpr (!kMasked) return (*this)[i];
+    using Bits = BitsOf<V>;
+    const auto chosen = static_cast<Bits>(Bits{0} - static_cast<Bits>(has(i)));
+    return bitCast<V>(static_cast<Bits>((bitCast<Bits>((*this)[i]) & chosen) | (bitCast<Bits>(otherwise) & ~chosen)));
   }
 
   [[nodiscard]] CUDEV4J_INLINE Typed row(const Strip& strip, int y) const {
-    return {reinterpret_cast<const V*>(reinterpret_cast<const uint8_t*>(values) + y * strip.step),
-            kMasked ? mask + y * strip.maskStep : nullptr, count, firstIndex + y};
+    return Typed({reinterpret_cast<const uint8_t*>(a) + y * strip.step, nullptr,
+                  kMasked ? mask + y * strip.maskStep : nullptr, count, firstIndex + y});
   }
 };
 
 // Floats do not add or compare in any order the compiler likes, so their loops keep lanes.
-template <class V>
-constexpr int kLanes = 128 / sizeof(V);
+constexpr int kLanes = 64;
 
 template <class Reducer, class Row>
 CUDEV4J_INLINE void addSpan(Reducer& reducer, const Row& span) {
   for (int i = 0; i < span.count; ++i) {
-    if (span.has(i)) reducer.add(span.values[i], span.firstIndex + i);
+    if (span.has(i)) reducer.add(span[i], span.firstIndex + i);
   }
 }
 
 template <class V, class Term, class Row>
 CUDEV4J_INLINE auto termAt(const Row& row, int i) {
-  return Sum<V, Term>::term(row.at(i, V{})) * (std::is_same_v<Term, One<V>> && !row.has(i) ? 0 : 1);
+  if constexpr (std::is_same_v<Term, One<V>>) { return static_cast<int32_t>(row.has(i)); } else { return Sum<V, Term>::term(row.at(i, V{})); }
 }
 
 template <class V, class Term, class Row>
@@ -53,15 +66,15 @@ CUDEV4J_INLINE void addSpan(Sum<V, Term>& sum, const Row& span) {
   typename Sum<V, Term>::Partial partial = 0;
   int i = 0;
   if constexpr (Sum<V, Term>::kReal) {
-    constexpr int kWidth = 2 * kLanes<double>;
-    if (span.count >= kWidth) {
-      double lanes[kWidth] = {};
-      for (; i + kWidth <= span.count; i += kWidth) {
-        for (int j = 0; j < kWidth; ++j) lanes[j] += termAt<V, Term>(span, i + j);
+    if (span.count >= kLanes) {
+      double lanes[kLanes] = {};
+      for (; i + kLanes <= span.count; i += kLanes) {
+        CUDEV4J_SIMD
+for (int j = 0; j < kLanes; ++j) lanes[j] += termAt<V, Term>(span, i + j);
       }
-      for (int j = 0; j < kWidth / 4; ++j) {
-        partial += (lanes[j] + lanes[j + kWidth / 4]) +
-                   (lanes[j + kWidth / 2] + lanes[j + 3 * kWidth / 4]);
+      for (int j = 0; j < kLanes / 4; ++j) {
+        partial += (lanes[j] + lanes[j + kLanes / 4]) +
+                   (lanes[j + kLanes / 2] + lanes[j + 3 * kLanes / 4]);
       }
     }
   }
@@ -83,16 +96,16 @@ CUDEV4J_INLINE void addSpan(Range<V>& range, const Row& span) {
   V greatest = range.greatest;
   int i = 0;
   if constexpr (std::is_floating_point_v<V>) {
-    if (span.count >= kLanes<V>) {
-      V lows[kLanes<V>];
-      V highs[kLanes<V>];
-      std::fill_n(lows, kLanes<V>, least);
-      std::fill_n(highs, kLanes<V>, greatest);
-      for (; i + kLanes<V> <= span.count; i += kLanes<V>) {
+    if (span.count >= kLanes) {
+      V lows[kLanes];
+      V highs[kLanes];
+      std::fill_n(lows, kLanes, least);
+      std::fill_n(highs, kLanes, greatest);
+      for (; i + kLanes <= span.count; i += kLanes) {
         CUDEV4J_SIMD
-        for (int j = 0; j < kLanes<V>; ++j) widen(lows[j], highs[j], span, i + j);
+        for (int j = 0; j < kLanes; ++j) widen(lows[j], highs[j], span, i + j);
       }
-      for (int j = 0; j < kLanes<V>; ++j) {
+      for (int j = 0; j < kLanes; ++j) {
         least = std::min(least, lows[j]);
         greatest = std::max(greatest, highs[j]);
       }
@@ -107,14 +120,20 @@ template <class V, bool kGreatest, bool kLast, class Row>
 CUDEV4J_INLINE void locate(Best<V, kGreatest, kLast>& best, V value, const Row& span) {
   const bool tieWins = kLast || best.at == best.kNowhere;
   if (!best.beats(value, best.best) && !(tieWins && value == best.best)) return;
-  int found = INT32_MAX;
-  for (int i = 0; i < span.count; ++i) {
-    const bool equal = span.has(i) & (span.values[i] == value);
-    found = std::min(found, (kLast ? span.count - 1 - i : i) | (equal ? 0 : INT32_MAX));
+  // Asks block by block whether it has the value, which is quick, and searches the one that does.
+  constexpr int kBlock = 256;
+  const int blocks = ceilDiv(span.count, kBlock);
+  for (int step = 0; step < blocks; ++step) {
+    const int first = (kLast ? blocks - 1 - step : step) * kBlock;
+    const int end = std::min(first + kBlock, span.count);
+    const auto isEqual = [&](int i) { return span.has(i) & (span[i] == value); };
+    BitsOf<V> any = 0;
+    for (int i = first; i < end; ++i) any |= static_cast<BitsOf<V>>(isEqual(i));
+    if (any == 0) continue;
+    int position = kLast ? end - 1 : first;
+    while (!isEqual(position)) position += kLast ? -1 : 1;
+    return best.add(span[position], span.firstIndex + position);
   }
-  if (found == INT32_MAX) return;
-  const int position = kLast ? span.count - 1 - found : found;
-  best.add(span.values[position], span.firstIndex + position);
 }
 
 template <class V, bool kLast, class Row>
@@ -147,7 +166,7 @@ CUDEV4J_INLINE void addStrip(Columns<Reducer> columns, const Row& top, const Str
   for (int y = 0; y < strip.rows; ++y) {
     const Row row = top.row(strip, y);
     for (int x = 0; x < row.count; ++x) {
-      if (row.has(x)) columns[x].add(row.values[x], row.firstIndex);
+      if (row.has(x)) columns[x].add(row[x], row.firstIndex);
     }
   }
 }
@@ -195,7 +214,7 @@ CUDEV4J_INLINE void addStrip(Columns<Best<V, kGreatest, kLast>> columns, const R
     const Row row = top.row(strip, y);
     CUDEV4J_SIMD
     for (int x = 0; x < row.count; ++x) {
-      const V value = row.values[x];
+      const V value = row[x];
       const bool wins = row.has(x) & Reducer::equalsOrBeats(value, values[x]);
       values[x] = wins ? value : values[x];
       rows[x] = wins ? y : rows[x];
@@ -213,34 +232,34 @@ CUDEV4J_INLINE void addStrip(Columns<Both<First, Second>> columns, const Row& to
   addStrip(Columns<Second>{&columns.first->second, columns.apart}, top, strip);
 }
 
-template <class Reducer>
+template <class Source, class Reducer>
 struct Loops {
-  template <bool kMasked>
-  CUDEV4J_INLINE static auto typed(const Span& span) {
-    using V = typename Reducer::Value;
-    return Typed<V, kMasked>{static_cast<const V*>(span.values), span.mask, span.count,
-                             span.firstIndex};
-  }
-
-  CUDEV4J_INLINE static void span(void* state, const Span& span) {
+  CUDEV4J_INLINE static void span(void* state, const Span& span, int stream) {
     Reducer& reducer = *static_cast<Reducer*>(state);
-    span.mask == nullptr ? addSpan(reducer, typed<false>(span))
-                         : addSpan(reducer, typed<true>(span));
+    stream == 0 ? addStream<0>(reducer, span) : addStream<Source::kStreams - 1>(reducer, span);
   }
 
   CUDEV4J_INLINE static void strip(void* states, const Strip& strip) {
-    const Columns<Reducer> columns{static_cast<Reducer*>(states), sizeof(Reducer)};
-    strip.firstRow.mask == nullptr ? addStrip(columns, typed<false>(strip.firstRow), strip)
-                                   : addStrip(columns, typed<true>(strip.firstRow), strip);
+    if constexpr (Source::kInputs == 1) {
+      const Columns<Reducer> columns{static_cast<Reducer*>(states), sizeof(Reducer)};
+      strip.firstRow.mask == nullptr ? addStrip(columns, Typed<Source, 0, false>(strip.firstRow), strip)
+                                     : addStrip(columns, Typed<Source, 0, true>(strip.firstRow), strip);
+    }
+  }
+
+  template <int kStream>
+  CUDEV4J_INLINE static void addStream(Reducer& reducer, const Span& span) {
+    span.mask == nullptr ? addSpan(reducer, Typed<Source, kStream, false>(span))
+                         : addSpan(reducer, Typed<Source, kStream, true>(span));
   }
 };
 
-// `Compiled` has the functions of Loops<Reducer>, for some instruction set.
-template <class Reducer, class Compiled>
+// `Compiled` has the functions of Loops<Source, Reducer>, for some instruction set.
+template <class Source, class Reducer, class Compiled = Loops<Source, Reducer>>
 constexpr ReducerKernels kernelsOf() {
   static_assert(sizeof(Reducer) <= kLargestReducer && alignof(Reducer) <= 16);
   return {sizeof(Reducer),
-          Reducer::kFields,
+          Reducer::kFields, Source::kStreams,
           [](void* states, int64_t count) {
             std::uninitialized_value_construct_n(static_cast<Reducer*>(states), count);
           },

@@ -12,37 +12,21 @@ HWY_BEFORE_NAMESPACE();
 namespace cudev4j::cpu::HWY_NAMESPACE {
 namespace {
 
-template <class Reducer>
+template <class Source, class Reducer>
 struct Compiled {
-  HWY_FLATTEN static void span(void* state, const Span& span) { Loops<Reducer>::span(state, span); }
-
-  HWY_FLATTEN static void strip(void* states, const Strip& strip) {
-    Loops<Reducer>::strip(states, strip);
+  HWY_FLATTEN static void span(void* state, const Span& span, int stream) {
+    Loops<Source, Reducer>::span(state, span, stream);
   }
+
+  HWY_FLATTEN static void strip(void* states, const Strip& strip) { Loops<Source, Reducer>::strip(states, strip); }
 };
 
-template <class Source>
-void compute(int stream, const void* first, const void* second, void* results, int count) {
-  const auto* a = static_cast<const typename Source::Element*>(first);
-  const auto* b = Source::kInputs == 2 ? static_cast<decltype(a)>(second) : a;
-  auto* HWY_RESTRICT values = static_cast<typename Source::Value*>(results);
-  if (Source::kStreams == 1 || stream == 0) {
-    for (int i = 0; i < count; ++i) values[i] = Source::of(0, a[i], b[i]);
-  } else {
-    for (int i = 0; i < count; ++i) values[i] = Source::of(1, a[i], b[i]);
-  }
-}
-
-ReduceKernels reduceKernels(const ReduceTask& task) {
+ReducerKernels reduceKernels(const ReduceTask& task) {
   return withElement(task.a.depth, [&](auto type) {
     return withReducer<decltype(type)>(task, [](auto source, auto reducer) {
       using Source = decltype(source);
       using Reducer = decltype(reducer);
-      SourceKernels sourceKernels{Source::kStreams, sizeof(typename Source::Value), nullptr};
-      if constexpr (!std::is_same_v<Source, Values<decltype(type)>>) {
-        sourceKernels.compute = compute<Source>;
-      }
-      return ReduceKernels{sourceKernels, kernelsOf<Reducer, Compiled<Reducer>>()};
+      return kernelsOf<Source, Reducer, Compiled<Source, Reducer>>();
     });
   });
 }
@@ -54,7 +38,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace cudev4j::cpu {
 
-ReduceKernels kernelsFor(const ReduceTask& task) { return CUDEV4J_DISPATCH(reduceKernels)(task); }
+ReducerKernels kernelsFor(const ReduceTask& task) { return CUDEV4J_DISPATCH(reduceKernels)(task); }
 
 }  // namespace cudev4j::cpu
 #endif

@@ -1,4 +1,4 @@
-// Feeds a run to a reducer. Any reducer takes it value by value; ours have quicker ways.
+// Feeds a batch of runs to a reducer. Any reducer takes it value by value; ours have quicker ways.
 #pragma once
 
 #include "cuda/grid/packed.cuh"
@@ -6,18 +6,39 @@
 
 namespace cudev4j::cuda {
 
-// A run whose value i has the index first + i * stride.
-template <class V, int kCount>
+// kRuns runs. Value j of run r has the index first + r * apart + j * stride, and the position
+// r * kRunValues + j in the batch.
+template <class V, int kRunValues, int kRuns>
 struct Batch {
-  Run<V, kCount> values;
-  Selection selection;
+  static constexpr int kCount = kRunValues * kRuns;
+  static constexpr int kRunWords = Run<V, kRunValues>::kWords;
+  static constexpr int kWords = kRunWords * kRuns;
+
+  Run<V, kRunValues> runs[kRuns];
+  Selection selections[kRuns];
   int64_t first;
   int stride;
+  int apart;
+
+  __device__ __forceinline__ V operator[](int i) const { return runs[i / kRunValues][i % kRunValues]; }
 
   [[nodiscard]] __device__ __forceinline__ bool has(int i) const {
-    return isSelected(selection, i);
+    return isSelected(selections[i / kRunValues], i % kRunValues);
   }
-  [[nodiscard]] __device__ __forceinline__ int64_t index(int i) const { return first + i * stride; }
+
+  [[nodiscard]] __device__ __forceinline__ int64_t index(unsigned i) const {
+    return first + static_cast<int>(i / kRunValues * apart + i % kRunValues * stride);
+  }
+
+  [[nodiscard]] __device__ __forceinline__ uint32_t word(int i) const {
+    return runs[i / kRunWords].words[i % kRunWords];
+  }
+
+  // Ones in the selected values of a word of bytes or shorts.
+  [[nodiscard]] __device__ __forceinline__ uint32_t chosen(int i) const {
+    if constexpr (sizeof(V) == 1) return selectedBytes(selections[i / kRunWords], i % kRunWords);
+    return ((selections[i / kRunWords] >> (i % kRunWords * 2U) & 3U) * 0x8001U & 0x10001U) * 0xFFFFU;
+  }
 };
 
 template <class Source, class T, int kCount>
@@ -45,11 +66,11 @@ __device__ __forceinline__ auto valuesOf(int stream, const Run<T, kCount>& a,
   return values;
 }
 
-template <class Reducer, class V, int kCount>
-__device__ __forceinline__ void add(Reducer& reducer, const Batch<V, kCount>& batch) {
+template <class Reducer, class Batch>
+__device__ __forceinline__ void add(Reducer& reducer, const Batch& batch) {
 #pragma unroll
-  for (int i = 0; i < kCount; ++i) {
-    if (batch.has(i)) reducer.add(batch.values[i], batch.index(i));
+  for (int i = 0; i < Batch::kCount; ++i) {
+    if (batch.has(i)) reducer.add(batch[i], batch.index(i));
   }
 }
 
@@ -77,81 +98,113 @@ __device__ __forceinline__ int addByteTerms(uint32_t word, int sum) {
   }
 }
 
-template <class V, class Term, int kCount>
-__device__ __forceinline__ void add(Sum<V, Term>& sum, const Batch<V, kCount>& batch) {
+template <class V, class Term, class Batch>
+__device__ __forceinline__ void add(Sum<V, Term>& sum, const Batch& batch) {
   typename Sum<V, Term>::Partial partial = 0;
   if constexpr (std::is_same_v<Term, One<V>>) {
-    partial = __popc(batch.selection);
+#pragma unroll
+    for (const Selection selection : batch.selections) partial += __popc(selection);
   } else if constexpr (sizeof(V) == 1) {
 #pragma unroll
-    for (int i = 0; i < kCount / 4; ++i) {
-      const uint32_t word = batch.values.words[i] & selectedBytes(batch.selection, i);
-      partial = addByteTerms<V, Term>(word, partial);
+    for (int i = 0; i < Batch::kWords; ++i) {
+      partial = addByteTerms<V, Term>(batch.word(i) & batch.chosen(i), partial);
+    }
+  } else if constexpr (sizeof(V) == 2 && std::is_same_v<Term, Itself<V>>) {
+    using Word = std::conditional_t<std::is_signed_v<V>, int, uint32_t>;
+#pragma unroll
+    for (int i = 0; i < Batch::kWords; ++i) {
+      partial = __dp2a_lo(static_cast<Word>(batch.word(i) & batch.chosen(i)), Word{0x0101},
+                          static_cast<Word>(partial));
     }
   } else {
 #pragma unroll
-    for (int i = 0; i < kCount; ++i) partial += sum.term(batch.has(i) ? batch.values[i] : V{});
+    for (int i = 0; i < Batch::kCount; ++i) partial += sum.term(batch.has(i) ? batch[i] : V{});
   }
   sum.total += partial;
 }
 
-// The best of a run of bytes, above the position that wins its ties: two 16-bit keys to a word,
-// made so that the least key is the best. With nothing selected it is 0xFFFF.
-template <bool kGreatest, bool kLast, class V, int kCount>
-__device__ __forceinline__ uint32_t bestByteKey(const Batch<V, kCount>& batch) {
-  constexpr uint32_t kFlip = (std::is_signed_v<V> ? 0x80808080U : 0U) ^ (kGreatest ? ~0U : 0U);
-  uint32_t keys = ~0U;
-#pragma unroll
-  for (int i = 0; i < kCount / 4; ++i) {
-    const uint32_t skipped = ~selectedBytes(batch.selection, i);
-    const uint32_t word = (batch.values.words[i] ^ kFlip) | skipped;
-    const uint32_t places =
-        ((0x03020100U + 0x04040404U * i) ^ (kLast ? 0x0F0F0F0FU : 0U)) | skipped;
-    keys =
-        __vimin3_u16x2(keys, __byte_perm(word, places, 0x1504), __byte_perm(word, places, 0x3726));
-  }
-  return min(keys >> 16U, keys & 0xFFFFU) ^ ((kFlip & 0xFF00U) | (kLast ? 0x0FU : 0U));
-}
+// XOR with this makes a word's bytes or shorts order as unsigned numbers.
+template <class V>
+constexpr uint32_t kSignBits = std::is_unsigned_v<V> ? 0 : sizeof(V) == 1 ? 0x80808080 : 0x80008000;
 
-template <class V, int kCount>
-__device__ __forceinline__ void add(Range<V>& range, const Batch<V, kCount>& batch) {
-  if constexpr (sizeof(V) == 1) {
-    range.merge({static_cast<V>(bestByteKey<false, false>(batch) >> 8U),
-                 static_cast<V>(bestByteKey<true, false>(batch) >> 8U)});
+// Bytes are compared as the high halves of shorts.
+template <class V, class Batch>
+__device__ __forceinline__ void add(Range<V>& range, const Batch& batch) {
+  if constexpr (sizeof(V) <= 2) {
+    constexpr unsigned kShift = sizeof(V) == 1 ? 8 : 0;
+    uint32_t lows = ~0U;
+    uint32_t highs = 0;
+#pragma unroll
+    for (int i = 0; i < Batch::kWords; ++i) {
+      const uint32_t low = (batch.word(i) ^ kSignBits<V>) | ~batch.chosen(i);
+      const uint32_t high = (batch.word(i) ^ kSignBits<V>)&batch.chosen(i);
+      lows = __vimin3_u16x2(lows, low, low << kShift);
+      highs = __vimax3_u16x2(highs, high, high << kShift);
+    }
+    range.merge({static_cast<V>((min(lows >> 16U, lows & 0xFFFFU) >> kShift) ^ kSignBits<V>),
+                 static_cast<V>((max(highs >> 16U, highs & 0xFFFFU) >> kShift) ^ kSignBits<V>)});
   } else {
 #pragma unroll
-    for (int i = 0; i < kCount; ++i) {
-      if (batch.has(i)) range.add(batch.values[i], 0);
+    for (int i = 0; i < Batch::kCount; ++i) {
+      if (batch.has(i)) range.add(batch[i], 0);
     }
   }
 }
 
-template <class V, bool kGreatest, bool kLast, int kCount>
-__device__ __forceinline__ void add(Best<V, kGreatest, kLast>& best,
-                                    const Batch<V, kCount>& batch) {
+// The best of a batch of bytes or shorts, and its position, which is past the batch if none is
+// selected. Each value goes above its position in a key of twice its size, so one comparison of keys
+// settles ties too.
+template <bool kGreatest, bool kLast, class V, class Batch>
+__device__ __forceinline__ unsigned findPacked(const Batch& batch, V& value) {
+  constexpr unsigned kBits = 8 * sizeof(V);
+  constexpr uint32_t kPositions = (1U << kBits) - 1;
+  // Positions count up from 1 or down from kPositions - 1, so that 0 and kPositions mean none.
+  constexpr uint32_t kReversed = kGreatest != kLast ? ~0U : 0U;
+  uint32_t keys = kGreatest ? 0 : ~0U;
+#pragma unroll
+  for (int i = 0; i < Batch::kWords; ++i) {
+    const auto only = [&](uint32_t bits) {
+      return kGreatest ? bits & batch.chosen(i) : bits | ~batch.chosen(i);
+    };
+    const uint32_t word = only(batch.word(i) ^ kSignBits<V>);
+    const uint32_t places =
+        only((kBits == 8 ? 0x04030201U + 0x04040404U * i : 0x00020001U + 0x00020002U * i) ^ kReversed);
+    const uint32_t one = __byte_perm(word, places, kBits == 8 ? 0x1504 : 0x1054);
+    const uint32_t other = __byte_perm(word, places, kBits == 8 ? 0x3726 : 0x3276);
+    if constexpr (kBits == 8) {
+      keys = kGreatest ? __vimax3_u16x2(keys, one, other) : __vimin3_u16x2(keys, one, other);
+    } else {
+      keys = kGreatest ? __vimax3_u32(keys, one, other) : __vimin3_u32(keys, one, other);
+    }
+  }
+  if (kBits == 8) keys = kGreatest ? max(keys >> 16U, keys & 0xFFFFU) : min(keys >> 16U, keys & 0xFFFFU);
+  value = static_cast<V>((keys >> kBits) ^ kSignBits<V>);
+  return ((keys ^ kReversed) & kPositions) - 1;
+}
+
+template <class V, bool kGreatest, bool kLast, class Batch>
+__device__ __forceinline__ void add(Best<V, kGreatest, kLast>& best, const Batch& batch) {
   V value = best.kWorst;
-  int position = kCount;
-  if constexpr (sizeof(V) == 1) {
-    const uint32_t key = bestByteKey<kGreatest, kLast>(batch);
-    value = static_cast<V>(key >> 8U);
-    position = static_cast<int>(key & 0xFFU);
+  unsigned position = Batch::kCount;
+  if constexpr (sizeof(V) <= 2) {
+    position = findPacked<kGreatest, kLast>(batch, value);
   } else {
 #pragma unroll
-    for (int step = 0; step < kCount; ++step) {
-      const int i = kLast ? step : kCount - 1 - step;
-      const bool wins = batch.has(i) & best.equalsOrBeats(batch.values[i], value);
-      value = wins ? batch.values[i] : value;
+    for (int step = 0; step < Batch::kCount; ++step) {
+      const int i = kLast ? step : Batch::kCount - 1 - step;
+      const bool wins = batch.has(i) & best.equalsOrBeats(batch[i], value);
+      value = wins ? batch[i] : value;
       position = wins ? i : position;
     }
   }
-  // A thread meets its runs in the order of their indices.
+  // A thread meets its batches in the order of their indices.
   const bool wins = kLast || best.at == best.kNowhere ? best.equalsOrBeats(value, best.best)
                                                       : best.beats(value, best.best);
-  if (wins & (position < kCount)) best = {value, batch.index(position)};
+  if (wins & (position < Batch::kCount)) best = {value, batch.index(position)};
 }
 
-template <class First, class Second, class V, int kCount>
-__device__ __forceinline__ void add(Both<First, Second>& both, const Batch<V, kCount>& batch) {
+template <class First, class Second, class Batch>
+__device__ __forceinline__ void add(Both<First, Second>& both, const Batch& batch) {
   add(both.first, batch);
   add(both.second, batch);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/grid/run.cuh"
+#include "rules/elementwise.hpp"
 
 namespace cudev4j::cuda {
 

@@ -3,7 +3,7 @@
 
 #include <cuda_runtime.h>
 
-#include "rules/transform.hpp"
+#include "rules/convert.hpp"
 
 namespace cudev4j::cuda {
 
@@ -59,20 +59,18 @@ struct Run {
     }
   }
 
-  // Reads the aligned words that the run touches, and shifts them into place.
-  __device__ __forceinline__ void loadUnaligned(const uint8_t* address) {
-    const unsigned skew = sizeof(T) < 4 ? reinterpret_cast<uintptr_t>(address) % 4 : 0;
+  // Reads the aligned words that hold values `begin` up to `end`, and shifts them into place.
+  __device__ __forceinline__ void loadUnaligned(const uint8_t* address, int begin = 0,
+                                                int end = kCount) {
+    const int skew = sizeof(T) < 4 ? static_cast<int>(reinterpret_cast<uintptr_t>(address) % 4) : 0;
     const auto* aligned = reinterpret_cast<const uint32_t*>(address - skew);
+    const int firstByte = begin * static_cast<int>(sizeof(T)) + skew;
+    const int endByte = end * static_cast<int>(sizeof(T)) + skew;
     uint32_t raw[kWords + 1];
 #pragma unroll
-    for (int i = 0; i < kWords; ++i) raw[i] = aligned[i];
-    raw[kWords] = skew != 0 ? aligned[kWords] : 0;
+    for (int i = 0; i <= kWords; ++i) raw[i] = 4 * i + 4 > firstByte && 4 * i < endByte ? aligned[i] : 0;
 #pragma unroll
     for (int i = 0; i < kWords; ++i) words[i] = __funnelshift_r(raw[i], raw[i + 1], skew * 8);
-  }
-
-  __device__ __forceinline__ void load(const uint8_t* address) {
-    isAligned(address) ? loadAligned(address) : loadUnaligned(address);
   }
 
   __device__ __forceinline__ void storeAligned(uint8_t* address) const {

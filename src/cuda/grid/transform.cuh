@@ -2,13 +2,16 @@
 // before the first run and after the last get a thread each.
 #pragma once
 
+#include <algorithm>
+
 #include "cuda/grid/packed.cuh"
 #include "cuda/runtime.cuh"
 
 namespace cudev4j::cuda {
 
 constexpr int kTransformThreads = 256;
-constexpr int kPatternBytes = 64;  // the longest run
+constexpr int kScalarPeriod = 12;  // a multiple of every scalar's length
+constexpr int kPatternBytes = kScalarPeriod * sizeof(double);
 
 struct TransformArguments {
   View a;
@@ -33,13 +36,16 @@ struct Spot {
     return run > 0 && x[run] == x[0];
   }
 
-  template <class T>
-  __device__ __forceinline__ void load(const View& operand, Run<T, kCount> (&runs)[kRuns]) const {
+  [[nodiscard]] __device__ __forceinline__ const uint8_t* pattern(const View& scalar, int run) const {
+  return arguments.pattern[scalar.channels == 3 ? x[run] % 3 : x[run] & (scalar.channels - 1)];
+}
+
+template <class T>
+__device__ __forceinline__ void load(const View& operand, Run<T, kCount> (&runs)[kRuns]) const {
     if (operand.data == nullptr) {
 #pragma unroll
       for (int r = 0; r < kRuns; ++r) {
-        const int64_t phase = operand.channels == 3 ? x[r] % 3 : x[r] & (operand.channels - 1);
-        runs[r].loadAligned(arguments.pattern[phase]);
+        runs[r].loadAligned(pattern(operand, r));
       }
       return;
     }
@@ -127,10 +133,36 @@ struct AlikeKernel {
   }
 };
 
+// Bytes or shorts in and out, with a second operand that is a scalar of the work type.
+template <class Functor, class T, class Work>
+struct ScalarKernel {
+  static constexpr int kRunValues = 16 / sizeof(T);
+  static constexpr int kRunsPerThread = 2;
+
+  template <int kCount, int kRuns>
+  __device__ __forceinline__ static void process(const Spot<kCount, kRuns>& spot) {
+    Run<T, kCount> a[kRuns];
+    Selection selections[kRuns];
+    spot.load(spot.arguments.a, a);
+    spot.select(selections);
+#pragma unroll
+    for (int r = 0; r < kRuns; ++r) {
+      Run<Work, kScalarPeriod> b;
+      b.loadAligned(spot.pattern(spot.arguments.b, r));
+      Run<T, kCount> result;
+#pragma unroll
+      for (int i = 0; i < kCount; ++i) {
+        result.set(i, saturate<T>(Functor::apply(static_cast<Work>(a[r][i]), b[i % kScalarPeriod], spot.arguments.factors)));
+      }
+      spot.store(r, result, selections[r]);
+    }
+  }
+};
+
 // Operands of any depths, through a switch that all threads take alike.
 template <class Functor, class Work>
 struct MixedKernel {
-  static constexpr int kRunValues = kPatternBytes / sizeof(double);
+  static constexpr int kRunValues = 8;
   static constexpr int kRunsPerThread = sizeof(Work) == 8 ? 1 : 2;
 
   template <int kCount, int kRuns>
@@ -230,7 +262,7 @@ inline void launchTransformKernel(const Launcher& launcher, const TransformTask&
                                {}};
   const View& scalar = task.a.data == nullptr ? task.a : task.b;
   for (int phase = 0; scalar.data == nullptr && phase < scalar.channels; ++phase) {
-    task.repeatScalar(scalar, phase, runValues, arguments.pattern[phase]);
+    task.repeatScalar(scalar, phase, std::min(kPatternBytes / bytesOf(scalar.depth), 16), arguments.pattern[phase]);
   }
   launcher.launch(kernel, arguments.blocksPerRow * ceilDiv(rows, block.y), block, arguments);
 }

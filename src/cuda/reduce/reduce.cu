@@ -34,11 +34,11 @@ void describeOutputs(const ReduceTask& task, ReducePlan& plan) {
 
 void chooseAccess(const ReduceTask& task, const ReduceKernel& kernel, ReducePlan& plan) {
   const int64_t pixelBytes = plan.channels * bytesOf(task.a.depth);
-  const bool packedPixels = plan.a.pixelStep == pixelBytes;
-  const bool oneMaskByte = task.mask.data == nullptr || plan.maskChannels % 4 == 0;
+  const bool packedPixels = plan.a.pixelStep == pixelBytes && (task.mask.data == nullptr || plan.mask.pixelStep == 1);
+  const bool maskFits = task.mask.data == nullptr || plan.maskChannels % 4 == 0 || (plan.maskChannels == 1 && task.mask.isAligned(4));
   plan.channelsPerThread = 1;
   if (kernel.takesWideBytes) {
-    if (plan.channels % 4 == 0 && task.a.isAligned(4) && oneMaskByte) plan.channelsPerThread = 4;
+    if (plan.channels % 4 == 0 && task.a.isAligned(4) && maskFits) plan.channelsPerThread = 4;
     const bool onePixel = task.mask.data == nullptr || plan.maskChannels == 3;
     if (plan.channels == 3 && packedPixels && onePixel) plan.channelsPerThread = 3;
   }
@@ -63,7 +63,7 @@ void formTeams(const ReduceTask& task, int wave, ReducePlan& plan) {
   }
   plan.lanes = std::min({plan.team, kWarp, powerOfTwoUpTo(2 * cells - 1)});
   plan.cellsPerSegment = roundUp(cells, plan.lanes);
-  plan.tileGroups = std::min(room / plan.team, plan.groups);
+  plan.tileGroups = room / plan.team;
   plan.tiles = plan.channelTiles * ceilDiv(plan.groups, plan.tileGroups);
 }
 

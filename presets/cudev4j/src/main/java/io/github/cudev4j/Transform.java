@@ -79,7 +79,7 @@ record Transform(
       // In the matrix's depth, a scalar lets the quicker kernel for like operands run.
       boolean alike =
           code != Code.FILL
-              && depth.bytes() <= plan.work().bytes()
+              && (plan.work() != F64 || depth == F64)
               && scalar.fits(depth)
               && scalar.all(value -> Double.compare(value, -0.0) != 0);
       scalarFields[4] = (alike ? depth : plan.work()).code();
