@@ -9,6 +9,9 @@
 
 namespace cudev4j::cpu {
 
+// Floats do not add or compare in any order the compiler likes, so their loops keep lanes.
+constexpr int kLanes = 64;
+
 // A span as one stream of a source sees it.
 template <class Source, int kStream, bool kMasked>
 struct Typed {
@@ -39,14 +42,22 @@ struct Typed {
     return bitCast<V>(static_cast<Bits>((bitCast<Bits>((*this)[i]) & chosen) | (bitCast<Bits>(otherwise) & ~chosen)));
   }
 
-  [[nodiscard]] CUDEV4J_INLINE Typed row(const Strip& strip, int y) const {
+  // The hardware's prefetcher stops at each page. Asking for memory past the end does no harm.
+CUDEV4J_INLINE void prefetchAfter(int i) const {
+  constexpr int kAhead = 4096 / sizeof(T);
+  for (int j = 0; j < kLanes; j += 64 / sizeof(T)) {
+    __builtin_prefetch(a + i + j + kAhead);
+    if (Source::kInputs == 2) __builtin_prefetch(b + i + j + kAhead);
+  }
+}
+
+[[nodiscard]] CUDEV4J_INLINE Typed row(const Strip& strip, int y) const {
     return Typed({reinterpret_cast<const uint8_t*>(a) + y * strip.step, nullptr,
                   kMasked ? mask + y * strip.maskStep : nullptr, count, firstIndex + y});
   }
 };
 
-// Floats do not add or compare in any order the compiler likes, so their loops keep lanes.
-constexpr int kLanes = 64;
+
 
 template <class Reducer, class Row>
 CUDEV4J_INLINE void addSpan(Reducer& reducer, const Row& span) {
@@ -63,13 +74,15 @@ CUDEV4J_INLINE auto termAt(const Row& row, int i) {
 template <class V, class Term, class Row>
 CUDEV4J_INLINE void addSpan(Sum<V, Term>& sum, const Row& span) {
   static_assert(kChunkValues <= Sum<V, Term>::kPartialTerms);
+if (std::is_same_v<Term, One<V>> && span.mask == nullptr) { sum.total += span.count; return; }
   typename Sum<V, Term>::Partial partial = 0;
   int i = 0;
   if constexpr (Sum<V, Term>::kReal) {
     if (span.count >= kLanes) {
       double lanes[kLanes] = {};
       for (; i + kLanes <= span.count; i += kLanes) {
-        CUDEV4J_SIMD
+        span.prefetchAfter(i);
+CUDEV4J_SIMD
 for (int j = 0; j < kLanes; ++j) lanes[j] += termAt<V, Term>(span, i + j);
       }
       for (int j = 0; j < kLanes / 4; ++j) {
@@ -179,11 +192,17 @@ CUDEV4J_INLINE void addStrip(Columns<Sum<V, Term>> columns, const Row& top, cons
   }
   typename Sum<V, Term>::Partial partials[kStripValues];
   std::fill_n(partials, top.count, 0);
-  for (int y = 0; y < strip.rows; ++y) {
-    const Row row = top.row(strip, y);
-    CUDEV4J_SIMD
-    for (int x = 0; x < row.count; ++x) partials[x] += termAt<V, Term>(row, x);
+  int y = 0;
+for (; y + 4 <= strip.rows; y += 4) {
+  const Row rows[] = {top.row(strip, y), top.row(strip, y + 1), top.row(strip, y + 2), top.row(strip, y + 3)};
+  CUDEV4J_SIMD
+  for (int x = 0; x < top.count; ++x) {
+    partials[x] += (termAt<V, Term>(rows[0], x) + termAt<V, Term>(rows[1], x)) + (termAt<V, Term>(rows[2], x) + termAt<V, Term>(rows[3], x));
   }
+}
+for (; y < strip.rows; ++y) { const Row row = top.row(strip, y);
+CUDEV4J_SIMD
+for (int x = 0; x < row.count; ++x) partials[x] += termAt<V, Term>(row, x); }
   for (int x = 0; x < top.count; ++x) columns[x].total += partials[x];
 }
 
@@ -206,11 +225,12 @@ CUDEV4J_INLINE void addStrip(Columns<Best<V, kGreatest, kLast>> columns, const R
                              const Strip& strip) {
   using Reducer = Best<V, kGreatest, kLast>;
   V values[kStripValues];
-  int16_t rows[kStripValues];
+  using Index = std::conditional_t<sizeof(V) <= 2, int16_t, std::make_signed_t<BitsOf<V>>>;
+Index rows[kStripValues];
   std::fill_n(values, top.count, Reducer::kWorst);
   std::fill_n(rows, top.count, -1);
   for (int step = 0; step < strip.rows; ++step) {
-    const auto y = static_cast<int16_t>(kLast ? step : strip.rows - 1 - step);
+    const auto y = static_cast<Index>(kLast ? step : strip.rows - 1 - step);
     const Row row = top.row(strip, y);
     CUDEV4J_SIMD
     for (int x = 0; x < row.count; ++x) {

@@ -184,23 +184,32 @@ __device__ __forceinline__ unsigned findPacked(const Batch& batch, V& value) {
 
 template <class V, bool kGreatest, bool kLast, class Batch>
 __device__ __forceinline__ void add(Best<V, kGreatest, kLast>& best, const Batch& batch) {
+  // A thread meets its batches in the order of their indices.
+  const auto wins = [&](V value) {
+    return best.beats(value, best.best) | ((kLast | (best.at == best.kNowhere)) & (value == best.best));
+  };
   V value = best.kWorst;
   unsigned position = Batch::kCount;
   if constexpr (sizeof(V) <= 2) {
     position = findPacked<kGreatest, kLast>(batch, value);
+    if (!wins(value)) return;
   } else {
+#pragma unroll
+    for (int i = 0; i < Batch::kCount; ++i) {
+      if (batch.has(i)) value = kGreatest ? max(value, batch[i]) : min(value, batch[i]);  // not NaN
+    }
+    if (!wins(value)) return;
 #pragma unroll
     for (int step = 0; step < Batch::kCount; ++step) {
       const int i = kLast ? step : Batch::kCount - 1 - step;
-      const bool wins = batch.has(i) & best.equalsOrBeats(batch[i], value);
-      value = wins ? batch[i] : value;
-      position = wins ? i : position;
+      if (batch.has(i) & (batch[i] == value)) position = i;
+    }
+    if (std::is_floating_point_v<V> && value == 0) {  // which has the sign of the one that was found
+#pragma unroll
+      for (int i = 0; i < Batch::kCount; ++i) value = position == i ? batch[i] : value;
     }
   }
-  // A thread meets its batches in the order of their indices.
-  const bool wins = kLast || best.at == best.kNowhere ? best.equalsOrBeats(value, best.best)
-                                                      : best.beats(value, best.best);
-  if (wins & (position < Batch::kCount)) best = {value, batch.index(position)};
+  if (position < Batch::kCount) best = {value, batch.index(position)};
 }
 
 template <class First, class Second, class Batch>

@@ -12,7 +12,10 @@
 namespace cudev4j::cuda {
 
 constexpr int kReduceThreads = 256;
-constexpr int kReduceBlocksPerSm = 4;
+// Large states and two inputs need more registers than four blocks leave.
+CUDEV4J_RULE constexpr int reduceBlocksPerSm(int threadStateBytes, int inputs) {
+  return threadStateBytes > 64 || inputs == 2 ? 2 : 4;
+}
 
 // A cell is what a thread takes in one step: this many runs of 16 bytes for each of its channels.
 constexpr int runsPerCell(int channelsPerThread) { return channelsPerThread == 1 ? 4 : 1; }

@@ -46,19 +46,19 @@ __device__ __forceinline__ bool finishesTile(const ReducePlan& plan, unsigned ti
   return __syncthreads_or(last) != 0;
 }
 
-template <class Source, class Reducer, int kChannels>
-__global__ void __launch_bounds__(kReduceThreads,
-                                  sizeof(Reducer) * kChannels > 64 ? 2 : kReduceBlocksPerSm)
+template <class Source, class Reducer, int kChannels, bool kDense>
+__global__ void __launch_bounds__(kReduceThreads, reduceBlocksPerSm(sizeof(Reducer) * kChannels, Source::kInputs))
     reduceKernel(const __grid_constant__ ReducePlan plan) {
-  using Thread = ThreadReduction<Source, Reducer, kChannels>;
-  const unsigned split = blockIdx.x / plan.tiles;
-  const unsigned tile = blockIdx.x % plan.tiles;
-  const unsigned place = threadIdx.x % plan.tileChannels;
-  const auto member = static_cast<int>(threadIdx.x / plan.tileChannels) & (plan.team - 1);
-  const unsigned groupInTile = threadIdx.x / (plan.tileChannels * plan.team);
-  const int64_t group = int64_t{tile / plan.channelTiles} * plan.tileGroups + groupInTile;
-  const int64_t channel =
-      (int64_t{tile % plan.channelTiles} * plan.tileChannels + place) * kChannels;
+  using Thread = ThreadReduction<Source, Reducer, kChannels, kDense>;
+  const unsigned tile = blockIdx.x;
+  const unsigned split = blockIdx.y;
+  const unsigned tileChannels = kDense ? 1 : plan.tileChannels;
+  const unsigned channelTiles = kDense ? 1 : plan.channelTiles;
+  const unsigned place = threadIdx.x % tileChannels;
+  const auto member = static_cast<int>(threadIdx.x / tileChannels) & (plan.team - 1);
+  const unsigned groupInTile = threadIdx.x / tileChannels >> (__ffs(plan.team) - 1U);
+  const int64_t group = int64_t{tile / channelTiles} * plan.tileGroups + groupInTile;
+  const int64_t channel = (int64_t{tile % channelTiles} * tileChannels + place) * kChannels;
   const bool active = group < plan.groups && channel < plan.channels;
 
   Reducer states[Thread::kStates];
@@ -99,12 +99,12 @@ constexpr ReduceKernel reduceKernelOf() {
   constexpr bool kWide = std::is_same_v<Source, Values<uint8_t>>;
   return {sizeof(Reducer) * Source::kStreams, kWide,
           [](const ReducePlan& plan, void* stream) -> int {
-            auto* kernel = reduceKernel<Source, Reducer, 1>;
+            auto* kernel = plan.dense ? reduceKernel<Source, Reducer, 1, true> : reduceKernel<Source, Reducer, 1, false>;
             if constexpr (kWide) {
-              if (plan.channelsPerThread == 3) kernel = reduceKernel<Source, Reducer, 3>;
-              if (plan.channelsPerThread == 4) kernel = reduceKernel<Source, Reducer, 4>;
+              if (plan.channelsPerThread == 3) kernel = reduceKernel<Source, Reducer, 3, true>;
+              if (plan.channelsPerThread == 4) kernel = reduceKernel<Source, Reducer, 4, false>;
             }
-            const cudaLaunchConfig_t config{plan.tiles * plan.splits,
+            const cudaLaunchConfig_t config{dim3(plan.tiles, plan.splits),
                                             plan.tileChannels * plan.team * plan.tileGroups,
                                             0,
                                             static_cast<cudaStream_t>(stream),

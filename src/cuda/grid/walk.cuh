@@ -7,7 +7,7 @@
 
 namespace cudev4j::cuda {
 
-template <class Source, class Reducer, int kChannels>
+template <class Source, class Reducer, int kChannels, bool kDense>
 class ThreadReduction {
  public:
   using T = typename Source::Element;
@@ -26,7 +26,7 @@ class ThreadReduction {
     unsigned segment = flat ? 0 : firstCell / static_cast<unsigned>(plan_.cellsPerSegment);
     int64_t cell = firstCell - segment * plan_.cellsPerSegment;
     while (segment < static_cast<unsigned>(plan_.segments)) {
-      takeCell(segment, cell);
+      takeCells(segment, cell);
       segment += plan_.jumpSegments;
       cell += plan_.jumpCells;
       if (cell >= plan_.cellsPerSegment) {
@@ -61,34 +61,45 @@ class ThreadReduction {
   };
 
   // How many runs of single values fit the registers, while their loads are on the way.
-  static constexpr int gatheredAtOnce(int matrices) {
+  __device__ static constexpr int gatheredAtOnce(int matrices) {
     const int fitting = 32 / (kCount * matrices * ceilDiv(static_cast<int>(sizeof(T)), 4));
     return fitting >= kRuns ? kRuns : fitting >= 2 ? 2 : 1;
   }
 
-  static constexpr int kWholeAtOnce = gatheredAtOnce(Source::kInputs);
-  static constexpr int kMaskedAtOnce = gatheredAtOnce(Source::kInputs + 1);
+  
 
-  [[nodiscard]] __device__ __forceinline__ bool isDense() const {
-    return kChannels == 1 ? plan_.dense : kChannels == 3;
-  }
+  
 
   // From one run of a cell to the next.
   [[nodiscard]] __device__ __forceinline__ int apart() const { return plan_.lanes * kCount; }
 
-  __device__ __forceinline__ void takeCell(unsigned segment, int64_t cell) {
+  // Takes one cell, and if that was whole, the whole ones that follow it in the segment.
+  __device__ __forceinline__ void takeCells(unsigned segment, int64_t& cell) {
     const int lane = static_cast<int>(cell) & (plan_.lanes - 1);
     Cursor at{origin_.a + segment * plan_.a.segmentStep, origin_.b + segment * plan_.b.segmentStep,
               origin_.mask + segment * plan_.mask.segmentStep, segment * plan_.length,
               (cell - lane) * (kCount * kRuns)};
-    at.pixel += isDense() ? lane * kCount - lead(at.a) : lane;
-    const int reach = (kRuns - 1) * apart() + (kCount - 1) * (isDense() ? 1 : plan_.lanes);
-    const bool whole = plan_.mask.data == nullptr && at.pixel >= 0 && at.pixel + reach < plan_.length;
-    if (!isDense()) return whole ? takeGathered<kWholeAtOnce, true>(at) : takeGathered<kMaskedAtOnce, false>(at);
-    if (whole && (Source::kInputs == 1 || Pixels::isAligned(at.b + at.pixel * sizeof(T)))) {
-      return takeDense<kRuns, true>(at);
+    at.pixel += kDense ? lane * kCount - lead(at.a) : lane;
+    const int64_t end = plan_.length - (kRuns - 1) * apart() - (kCount - 1) * (kDense ? 1 : plan_.lanes);
+    const bool aligned = !kDense || Source::kInputs == 1 || Pixels::isAligned(at.b + at.pixel * sizeof(T));
+    if (plan_.mask.data != nullptr || at.pixel < 0 || at.pixel >= end || !aligned) {
+      return take<false>(at);
     }
-    takeDense<ceilDiv(kRuns, Source::kInputs), false>(at);
+    const int64_t jump = plan_.jumpSegments == 0 ? plan_.jumpCells * (kCount * kRuns) : plan_.length;
+#pragma unroll 1
+    for (;; at.pixel += jump, cell += plan_.jumpCells) {
+      take<true>(at);
+      if (at.pixel + jump >= end) return;
+    }
+  }
+
+  template <bool kWhole>
+  __device__ __forceinline__ void take(const Cursor& at) {
+    if constexpr (kDense) {
+      takeDense<kWhole ? kRuns : ceilDiv(kRuns, 2), kWhole>(at);
+    } else {
+      takeGathered<gatheredAtOnce(Source::kInputs + (kWhole ? 0 : 1)), kWhole>(at);
+    }
   }
 
   // How many pixels before a segment its first run starts, so that every run is aligned.

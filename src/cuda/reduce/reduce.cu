@@ -94,11 +94,12 @@ ReduceKernel kernelFor(const ReduceTask& task) {
 
 void reduce(const Launcher& launcher, const ReduceTask& task) {
   const ReduceKernel kernel = kernelFor(task);
-  const int wave = launcher.multiprocessors * kReduceBlocksPerSm;
+  
   ReducePlan plan{};
   describeOutputs(task, plan);
   chooseAccess(task, kernel, plan);
-  formTeams(task, wave, plan);
+  const int wave = launcher.multiprocessors * reduceBlocksPerSm(kernel.stateBytes * plan.channelsPerThread, task.b.data == nullptr ? 1 : 2);
+formTeams(task, wave, plan);
   chooseSplits(wave, plan);
   if (plan.splits > 1) {
     const int64_t outputs = int64_t{plan.tileGroups} * plan.tileChannels * plan.channelsPerThread;
