@@ -15,9 +15,7 @@ class Reducing {
   Reducing(const Stream& stream, const ReduceTask& task)
       : stream_(stream),
         task_(task),
-        kernels_(task.custom == nullptr
-                     ? kernelsFor(task)
-                     : task.custom->cpu),
+        kernels_(task.custom == nullptr ? kernelsFor(task) : task.custom->cpu),
         channels_(task.a.channels),
         pixelBytes_(channels_ * bytesOf(task.a.depth)),
         workers_(workersFor(task.a.rowBytes() * task.a.rows * (task.b.data == nullptr ? 1 : 2))) {}
@@ -87,8 +85,8 @@ class Reducing {
 
  private:
   static constexpr int kCacheLine = 64;
-static constexpr int kBufferBytes = 16 << 10;
-static constexpr int kSpreadBytes = 16 * kStripValues;
+  static constexpr int kBufferBytes = 16 << 10;
+  static constexpr int kSpreadBytes = 16 * kStripValues;
 
   struct alignas(kCacheLine) Buffer {
     uint8_t bytes[kBufferBytes];
@@ -105,13 +103,15 @@ static constexpr int kSpreadBytes = 16 * kStripValues;
   void addRow(uint8_t* states, int64_t y, int64_t left, int64_t right, int64_t rowIndex) const {
     const int streams = task_.needsReference ? kernels_.streams : 1;
     const int valueBytes = bytesOf(task_.a.depth);
-    const int chunk = channels_ == 1 ? kChunkValues : std::min(kChunkValues, kBufferBytes / pixelBytes_);
+    const int chunk =
+        channels_ == 1 ? kChunkValues : std::min(kChunkValues, kBufferBytes / pixelBytes_);
     Buffer planes[2];
     for (int64_t x = left; x < right; x += chunk) {
       const auto pixels = static_cast<int>(std::min<int64_t>(chunk, right - x));
       const auto planesOf = [&](const View& view, Buffer& buffer) -> const uint8_t* {
         if (channels_ == 1) return pixelAt(view, y, x);
-        if (view.data != nullptr) separate(pixelAt(view, y, x), buffer.bytes, pixels, channels_, valueBytes);
+        if (view.data != nullptr)
+          separate(pixelAt(view, y, x), buffer.bytes, pixels, channels_, valueBytes);
         return buffer.bytes;
       };
       const uint8_t* a = planesOf(task_.a, planes[0]);
@@ -120,7 +120,8 @@ static constexpr int kSpreadBytes = 16 * kStripValues;
         const int64_t plane = c * pixels * valueBytes;
         for (int stream = 0; stream < streams; ++stream) {
           kernels_.addSpan(states + (c * kernels_.streams + stream) * kernels_.stateBytes,
-                           {a + plane, b + plane, pixelAt(task_.mask, y, x), pixels, rowIndex + x}, stream);
+                           {a + plane, b + plane, pixelAt(task_.mask, y, x), pixels, rowIndex + x},
+                           stream);
         }
       }
     }
@@ -134,8 +135,10 @@ static constexpr int kSpreadBytes = 16 * kStripValues;
     const int64_t height = spreads ? std::min(kSpreadBytes / count, kStripRows) : kStripRows;
     uint8_t masks[kSpreadBytes];
     for (int64_t y = tile.top; y < tile.bottom; y += height) {
-      const Span top{pixelAt(task_.a, y, tile.left), nullptr, spreads ? masks : pixelAt(task_.mask, y, tile.left), count, y};
-      const Strip strip{top, task_.a.step, spreads ? count : task_.mask.step, static_cast<int>(std::min(height, tile.bottom - y))};
+      const Span top{pixelAt(task_.a, y, tile.left), nullptr,
+                     spreads ? masks : pixelAt(task_.mask, y, tile.left), count, y};
+      const Strip strip{top, task_.a.step, spreads ? count : task_.mask.step,
+                        static_cast<int>(std::min(height, tile.bottom - y))};
       for (int64_t row = 0; spreads && row < strip.rows; ++row) {
         spreadMask(pixelAt(task_.mask, y + row, tile.left), pixels, channels_, masks + row * count);
       }
@@ -146,7 +149,6 @@ static constexpr int kSpreadBytes = 16 * kStripValues;
   // Merges `parts` arrays of states, `apart` bytes from one to the next, and writes the outputs.
   void finish(uint8_t* states, int64_t channels, int64_t parts, int64_t apart, int64_t group,
               int64_t firstChannel) const {
-    
     const int streams = kernels_.streams;
     for (int64_t channel = 0; channel < channels; ++channel) {
       for (int stream = 0; stream < streams; ++stream, states += kernels_.stateBytes) {
@@ -156,8 +158,6 @@ static constexpr int kSpreadBytes = 16 * kStripValues;
       }
     }
   }
-
-  
 
   const Stream& stream_;
   const ReduceTask& task_;

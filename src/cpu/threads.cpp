@@ -19,7 +19,7 @@ struct Job {
   int workers;
   std::atomic<int64_t> next{0};
   int joined = 1;  // this and `helping` change under the pool's mutex
-std::atomic<int> helping{0};
+  std::atomic<int> helping{0};
 
   void drain(int worker) {
     for (int64_t item = next++; item < items; item = next++) work(item, worker);
@@ -39,16 +39,17 @@ class Pool {
   void run(Job& job) {
     std::unique_lock lock(mutex_);
     for (; helpers_ < job.workers - 1; ++helpers_) std::thread([this] { help(); }).detach();
-    open_.push_back(&job); ++jobsOpened_;
+    open_.push_back(&job);
+    ++jobsOpened_;
     lock.unlock();
     for (int i = 1; i < job.workers; ++i) opened_.notify_one();
     job.drain(0);
     lock.lock();
     close(job);
-lock.unlock();
-linger([&] { return job.helping == 0; });
-lock.lock();
-left_.wait(lock, [&] { return job.helping == 0; });
+    lock.unlock();
+    linger([&] { return job.helping == 0; });
+    lock.lock();
+    left_.wait(lock, [&] { return job.helping == 0; });
   }
 
  private:
@@ -62,14 +63,14 @@ left_.wait(lock, [&] { return job.helping == 0; });
       ++job.helping;
       lock.unlock();
       job.drain(worker);
-lock.lock();
-close(job);
+      lock.lock();
+      close(job);
       if (--job.helping == 0) left_.notify_all();
-if (!open_.empty()) continue;
-const uint64_t seen = jobsOpened_;
-lock.unlock();
-linger([&] { return jobsOpened_ != seen; });
-lock.lock();
+      if (!open_.empty()) continue;
+      const uint64_t seen = jobsOpened_;
+      lock.unlock();
+      linger([&] { return jobsOpened_ != seen; });
+      lock.lock();
     }
   }
 
@@ -80,7 +81,7 @@ lock.lock();
   std::condition_variable left_;
   std::vector<Job*> open_;  // the jobs that want more workers
   std::atomic<uint64_t> jobsOpened_{0};
-int helpers_ = 0;
+  int helpers_ = 0;
 };
 
 }  // namespace

@@ -1,6 +1,9 @@
 // GPUs, their memory and their streams.
 #include <cuda.h>
 
+#include <utility>
+
+#include "cuda/host_result.hpp"
 #include "cuda/operations.cuh"
 
 namespace cudev4j::cuda {
@@ -73,10 +76,12 @@ class GpuStream final : public Stream {
   }
 
   void synchronize() override {
+    if (std::exchange(lastResult_, {}).arrives()) return;
     context_.enter([&] { check(cudaStreamSynchronize(launcher_.stream)); });
   }
 
   void copy(const View& source, const View& target) override {
+    lastResult_ = {};
     context_.enter([&] {
       const int64_t width = source.rowBytes();
       check(source.isContinuous() && target.isContinuous()
@@ -88,14 +93,21 @@ class GpuStream final : public Stream {
   }
 
   void transform(const TransformTask& task) override {
+    lastResult_ = {};
     context_.enter([&] { cuda::transform(launcher_, task); });
   }
 
   void reduce(const ReduceTask& task) override {
+    lastResult_ = {};
+    const HostResult result = task.sink.field == Sink::kEveryField
+                                  ? HostResult::expectIn(task.sink.target)
+                                  : HostResult{};
     context_.enter([&] { cuda::reduce(launcher_, task); });
+    lastResult_ = result;
   }
 
   void match(const MatchTask& task) override {
+    lastResult_ = {};
     ++launcher_.flag.token;
     context_.enter([&] { cuda::match(launcher_, task); });
   }
@@ -103,6 +115,7 @@ class GpuStream final : public Stream {
  private:
   const Context& context_;
   Launcher launcher_;
+  HostResult lastResult_;  // of the last operation queued, if it has one
 };
 
 // Compiled like every other kernel, so it tells which of the built architectures a GPU will run.

@@ -27,7 +27,7 @@ enum class Reduction : uint8_t {
 // Each output has one element of the target. That holds every field of every stream as doubles, or
 // else one chosen field in any depth.
 struct Sink {
-  static constexpr int kEveryField = -1;
+  static constexpr int kEveryField = -1;   // of Axis::kAll, into pinned memory that is not in use
   static constexpr int kMean = -2;         // of a SumAndCount
   static constexpr int kMeanInFloat = -3;  // as OpenCV averages floats and small integers
 
@@ -74,7 +74,7 @@ struct ReduceTask {
 // second stream, for the relative form.
 template <class T, class Visit>
 auto withMagnitudeReducer(const ReduceTask& task, Visit visit) {
-  const auto choose = [&](auto source, auto extremesSource) {
+  const auto choose = [&](auto source, [[maybe_unused]] auto extremesSource) {
     using V = typename decltype(source)::Value;
     if (task.reduction == Reduction::kMagnitudes) return visit(source, Sum<V, Itself<V>>{});
     if (task.reduction == Reduction::kSquares) return visit(source, Sum<V, Square<V>>{});

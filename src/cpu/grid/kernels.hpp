@@ -6,14 +6,14 @@
 namespace cudev4j::cpu {
 
 constexpr int kChunkValues = 8192;  // the most that a loop is given along a row
-constexpr int kStripValues = 4096;   // the most columns that a loop is given
+constexpr int kStripValues = 4096;  // the most columns that a loop is given
 constexpr int kStripRows = 256;
 constexpr int kLargestReducer = 128;
 
 // Consecutive values of one output. A mask has a byte for each, or is null.
 struct Span {
   const void* a;
-const void* b;
+  const void* b;
   const uint8_t* mask;
   int count;
   int64_t firstIndex;
@@ -30,12 +30,12 @@ struct Strip {
 struct ReducerKernels {
   int stateBytes;
   int fields;
-int streams;
+  int streams;
   void (*start)(void* states, int64_t count);
   void (*merge)(void* state, const void* other);
   double (*field)(const void* state, int number);
   void (*addSpan)(void* state, const Span& span, int stream);
-void (*addStrip)(void* states, const Strip& strip);  // for a source with one input
+  void (*addStrip)(void* states, const Strip& strip);  // for a source with one input
 };
 
 }  // namespace cudev4j::cpu

@@ -39,25 +39,24 @@ struct Typed {
     if constexpr (!kMasked) return (*this)[i];
     using Bits = BitsOf<V>;
     const auto chosen = static_cast<Bits>(Bits{0} - static_cast<Bits>(has(i)));
-    return bitCast<V>(static_cast<Bits>((bitCast<Bits>((*this)[i]) & chosen) | (bitCast<Bits>(otherwise) & ~chosen)));
+    return bitCast<V>(static_cast<Bits>((bitCast<Bits>((*this)[i]) & chosen) |
+                                        (bitCast<Bits>(otherwise) & ~chosen)));
   }
 
   // The hardware's prefetcher stops at each page. Asking for memory past the end does no harm.
-CUDEV4J_INLINE void prefetchAfter(int i) const {
-  constexpr int kAhead = 4096 / sizeof(T);
-  for (int j = 0; j < kLanes; j += 64 / sizeof(T)) {
-    __builtin_prefetch(a + i + j + kAhead);
-    if (Source::kInputs == 2) __builtin_prefetch(b + i + j + kAhead);
+  CUDEV4J_INLINE void prefetchAfter(int i) const {
+    constexpr int kAhead = 4096 / sizeof(T);
+    for (int j = 0; j < kLanes; j += 64 / sizeof(T)) {
+      __builtin_prefetch(a + i + j + kAhead);
+      if (Source::kInputs == 2) __builtin_prefetch(b + i + j + kAhead);
+    }
   }
-}
 
-[[nodiscard]] CUDEV4J_INLINE Typed row(const Strip& strip, int y) const {
+  [[nodiscard]] CUDEV4J_INLINE Typed row(const Strip& strip, int y) const {
     return Typed({reinterpret_cast<const uint8_t*>(a) + y * strip.step, nullptr,
                   kMasked ? mask + y * strip.maskStep : nullptr, count, firstIndex + y});
   }
 };
-
-
 
 template <class Reducer, class Row>
 CUDEV4J_INLINE void addSpan(Reducer& reducer, const Row& span) {
@@ -68,13 +67,20 @@ CUDEV4J_INLINE void addSpan(Reducer& reducer, const Row& span) {
 
 template <class V, class Term, class Row>
 CUDEV4J_INLINE auto termAt(const Row& row, int i) {
-  if constexpr (std::is_same_v<Term, One<V>>) { return static_cast<int32_t>(row.has(i)); } else { return Sum<V, Term>::term(row.at(i, V{})); }
+  if constexpr (std::is_same_v<Term, One<V>>) {
+    return static_cast<int32_t>(row.has(i));
+  } else {
+    return Sum<V, Term>::term(row.at(i, V{}));
+  }
 }
 
 template <class V, class Term, class Row>
 CUDEV4J_INLINE void addSpan(Sum<V, Term>& sum, const Row& span) {
   static_assert(kChunkValues <= Sum<V, Term>::kPartialTerms);
-if (std::is_same_v<Term, One<V>> && span.mask == nullptr) { sum.total += span.count; return; }
+  if (std::is_same_v<Term, One<V>> && span.mask == nullptr) {
+    sum.total += span.count;
+    return;
+  }
   typename Sum<V, Term>::Partial partial = 0;
   int i = 0;
   if constexpr (Sum<V, Term>::kReal) {
@@ -82,8 +88,8 @@ if (std::is_same_v<Term, One<V>> && span.mask == nullptr) { sum.total += span.co
       double lanes[kLanes] = {};
       for (; i + kLanes <= span.count; i += kLanes) {
         span.prefetchAfter(i);
-CUDEV4J_SIMD
-for (int j = 0; j < kLanes; ++j) lanes[j] += termAt<V, Term>(span, i + j);
+        CUDEV4J_SIMD
+        for (int j = 0; j < kLanes; ++j) lanes[j] += termAt<V, Term>(span, i + j);
       }
       for (int j = 0; j < kLanes / 4; ++j) {
         partial += (lanes[j] + lanes[j + kLanes / 4]) +
@@ -170,6 +176,7 @@ struct Columns {
   size_t apart;
 
   CUDEV4J_INLINE Reducer& operator[](int x) const {
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it steps to the next whole reducer
     return *reinterpret_cast<Reducer*>(reinterpret_cast<uint8_t*>(first) + x * apart);
   }
 };
@@ -193,16 +200,20 @@ CUDEV4J_INLINE void addStrip(Columns<Sum<V, Term>> columns, const Row& top, cons
   typename Sum<V, Term>::Partial partials[kStripValues];
   std::fill_n(partials, top.count, 0);
   int y = 0;
-for (; y + 4 <= strip.rows; y += 4) {
-  const Row rows[] = {top.row(strip, y), top.row(strip, y + 1), top.row(strip, y + 2), top.row(strip, y + 3)};
-  CUDEV4J_SIMD
-  for (int x = 0; x < top.count; ++x) {
-    partials[x] += (termAt<V, Term>(rows[0], x) + termAt<V, Term>(rows[1], x)) + (termAt<V, Term>(rows[2], x) + termAt<V, Term>(rows[3], x));
+  for (; y + 4 <= strip.rows; y += 4) {
+    const Row rows[] = {top.row(strip, y), top.row(strip, y + 1), top.row(strip, y + 2),
+                        top.row(strip, y + 3)};
+    CUDEV4J_SIMD
+    for (int x = 0; x < top.count; ++x) {
+      partials[x] += (termAt<V, Term>(rows[0], x) + termAt<V, Term>(rows[1], x)) +
+                     (termAt<V, Term>(rows[2], x) + termAt<V, Term>(rows[3], x));
+    }
   }
-}
-for (; y < strip.rows; ++y) { const Row row = top.row(strip, y);
-CUDEV4J_SIMD
-for (int x = 0; x < row.count; ++x) partials[x] += termAt<V, Term>(row, x); }
+  for (; y < strip.rows; ++y) {
+    const Row row = top.row(strip, y);
+    CUDEV4J_SIMD
+    for (int x = 0; x < row.count; ++x) partials[x] += termAt<V, Term>(row, x);
+  }
   for (int x = 0; x < top.count; ++x) columns[x].total += partials[x];
 }
 
@@ -226,7 +237,7 @@ CUDEV4J_INLINE void addStrip(Columns<Best<V, kGreatest, kLast>> columns, const R
   using Reducer = Best<V, kGreatest, kLast>;
   V values[kStripValues];
   using Index = std::conditional_t<sizeof(V) <= 2, int16_t, std::make_signed_t<BitsOf<V>>>;
-Index rows[kStripValues];
+  Index rows[kStripValues];
   std::fill_n(values, top.count, Reducer::kWorst);
   std::fill_n(rows, top.count, -1);
   for (int step = 0; step < strip.rows; ++step) {
@@ -262,8 +273,9 @@ struct Loops {
   CUDEV4J_INLINE static void strip(void* states, const Strip& strip) {
     if constexpr (Source::kInputs == 1) {
       const Columns<Reducer> columns{static_cast<Reducer*>(states), sizeof(Reducer)};
-      strip.firstRow.mask == nullptr ? addStrip(columns, Typed<Source, 0, false>(strip.firstRow), strip)
-                                     : addStrip(columns, Typed<Source, 0, true>(strip.firstRow), strip);
+      strip.firstRow.mask == nullptr
+          ? addStrip(columns, Typed<Source, 0, false>(strip.firstRow), strip)
+          : addStrip(columns, Typed<Source, 0, true>(strip.firstRow), strip);
     }
   }
 
@@ -279,7 +291,8 @@ template <class Source, class Reducer, class Compiled = Loops<Source, Reducer>>
 constexpr ReducerKernels kernelsOf() {
   static_assert(sizeof(Reducer) <= kLargestReducer && alignof(Reducer) <= 16);
   return {sizeof(Reducer),
-          Reducer::kFields, Source::kStreams,
+          Reducer::kFields,
+          Source::kStreams,
           [](void* states, int64_t count) {
             std::uninitialized_value_construct_n(static_cast<Reducer*>(states), count);
           },

@@ -18,7 +18,9 @@ struct Compiled {
     Loops<Source, Reducer>::span(state, span, stream);
   }
 
-  HWY_FLATTEN static void strip(void* states, const Strip& strip) { Loops<Source, Reducer>::strip(states, strip); }
+  HWY_FLATTEN static void strip(void* states, const Strip& strip) {
+    Loops<Source, Reducer>::strip(states, strip);
+  }
 };
 
 ReducerKernels reduceKernels(const ReduceTask& task) {

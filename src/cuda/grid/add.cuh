@@ -20,7 +20,9 @@ struct Batch {
   int stride;
   int apart;
 
-  __device__ __forceinline__ V operator[](int i) const { return runs[i / kRunValues][i % kRunValues]; }
+  __device__ __forceinline__ V operator[](int i) const {
+    return runs[i / kRunValues][i % kRunValues];
+  }
 
   [[nodiscard]] __device__ __forceinline__ bool has(int i) const {
     return isSelected(selections[i / kRunValues], i % kRunValues);
@@ -37,7 +39,8 @@ struct Batch {
   // Ones in the selected values of a word of bytes or shorts.
   [[nodiscard]] __device__ __forceinline__ uint32_t chosen(int i) const {
     if constexpr (sizeof(V) == 1) return selectedBytes(selections[i / kRunWords], i % kRunWords);
-    return ((selections[i / kRunWords] >> (i % kRunWords * 2U) & 3U) * 0x8001U & 0x10001U) * 0xFFFFU;
+    return ((selections[i / kRunWords] >> (i % kRunWords * 2U) & 3U) * 0x8001U & 0x10001U) *
+           0xFFFFU;
   }
 };
 
@@ -125,7 +128,9 @@ __device__ __forceinline__ void add(Sum<V, Term>& sum, const Batch& batch) {
 
 // XOR with this makes a word's bytes or shorts order as unsigned numbers.
 template <class V>
-constexpr uint32_t kSignBits = std::is_unsigned_v<V> ? 0 : sizeof(V) == 1 ? 0x80808080 : 0x80008000;
+constexpr uint32_t kSignBits = std::is_unsigned_v<V> ? 0
+                               : sizeof(V) == 1      ? 0x80808080
+                                                     : 0x80008000;
 
 // Bytes are compared as the high halves of shorts.
 template <class V, class Batch>
@@ -152,8 +157,8 @@ __device__ __forceinline__ void add(Range<V>& range, const Batch& batch) {
 }
 
 // The best of a batch of bytes or shorts, and its position, which is past the batch if none is
-// selected. Each value goes above its position in a key of twice its size, so one comparison of keys
-// settles ties too.
+// selected. Each value goes above its position in a key of twice its size, so one comparison of
+// keys settles ties too.
 template <bool kGreatest, bool kLast, class V, class Batch>
 __device__ __forceinline__ unsigned findPacked(const Batch& batch, V& value) {
   constexpr unsigned kBits = 8 * sizeof(V);
@@ -167,8 +172,8 @@ __device__ __forceinline__ unsigned findPacked(const Batch& batch, V& value) {
       return kGreatest ? bits & batch.chosen(i) : bits | ~batch.chosen(i);
     };
     const uint32_t word = only(batch.word(i) ^ kSignBits<V>);
-    const uint32_t places =
-        only((kBits == 8 ? 0x04030201U + 0x04040404U * i : 0x00020001U + 0x00020002U * i) ^ kReversed);
+    const uint32_t places = only(
+        (kBits == 8 ? 0x04030201U + 0x04040404U * i : 0x00020001U + 0x00020002U * i) ^ kReversed);
     const uint32_t one = __byte_perm(word, places, kBits == 8 ? 0x1504 : 0x1054);
     const uint32_t other = __byte_perm(word, places, kBits == 8 ? 0x3726 : 0x3276);
     if constexpr (kBits == 8) {
@@ -177,7 +182,8 @@ __device__ __forceinline__ unsigned findPacked(const Batch& batch, V& value) {
       keys = kGreatest ? __vimax3_u32(keys, one, other) : __vimin3_u32(keys, one, other);
     }
   }
-  if (kBits == 8) keys = kGreatest ? max(keys >> 16U, keys & 0xFFFFU) : min(keys >> 16U, keys & 0xFFFFU);
+  if (kBits == 8)
+    keys = kGreatest ? max(keys >> 16U, keys & 0xFFFFU) : min(keys >> 16U, keys & 0xFFFFU);
   value = static_cast<V>((keys >> kBits) ^ kSignBits<V>);
   return ((keys ^ kReversed) & kPositions) - 1;
 }
@@ -186,7 +192,8 @@ template <class V, bool kGreatest, bool kLast, class Batch>
 __device__ __forceinline__ void add(Best<V, kGreatest, kLast>& best, const Batch& batch) {
   // A thread meets its batches in the order of their indices.
   const auto wins = [&](V value) {
-    return best.beats(value, best.best) | ((kLast | (best.at == best.kNowhere)) & (value == best.best));
+    return best.beats(value, best.best) |
+           ((kLast | (best.at == best.kNowhere)) & (value == best.best));
   };
   V value = best.kWorst;
   unsigned position = Batch::kCount;
@@ -204,7 +211,8 @@ __device__ __forceinline__ void add(Best<V, kGreatest, kLast>& best, const Batch
       const int i = kLast ? step : Batch::kCount - 1 - step;
       if (batch.has(i) & (batch[i] == value)) position = i;
     }
-    if (std::is_floating_point_v<V> && value == 0) {  // which has the sign of the one that was found
+    if (std::is_floating_point_v<V> &&
+        value == 0) {  // which has the sign of the one that was found
 #pragma unroll
       for (int i = 0; i < Batch::kCount; ++i) value = position == i ? batch[i] : value;
     }

@@ -8,8 +8,8 @@
 
 namespace cudev4j::cuda {
 
-// Merges each team's states into its member 0. Teams vary in size and may be interleaved, which CUB's
-// block and warp reductions do not allow.
+// Merges each team's states into its member 0. Teams vary in size and may be interleaved, which
+// CUB's block and warp reductions do not allow.
 template <class Reducer, int kStates>
 __device__ __forceinline__ void mergeTeams(const ReducePlan& plan, int member,
                                            Reducer (&states)[kStates]) {
@@ -47,7 +47,8 @@ __device__ __forceinline__ bool finishesTile(const ReducePlan& plan, unsigned ti
 }
 
 template <class Source, class Reducer, int kChannels, bool kDense>
-__global__ void __launch_bounds__(kReduceThreads, reduceBlocksPerSm(sizeof(Reducer) * kChannels, Source::kInputs))
+__global__ void __launch_bounds__(kReduceThreads, reduceBlocksPerSm(sizeof(Reducer) * kChannels,
+                                                                    Source::kInputs, kDense))
     reduceKernel(const __grid_constant__ ReducePlan plan) {
   using Thread = ThreadReduction<Source, Reducer, kChannels, kDense>;
   const unsigned tile = blockIdx.x;
@@ -78,10 +79,18 @@ __global__ void __launch_bounds__(kReduceThreads, reduceBlocksPerSm(sizeof(Reduc
       states[i] = {};
     }
     if (!finishesTile(plan, tile)) return;
-#pragma unroll 4
-    for (unsigned other = member; other < plan.splits; other += plan.team) {
+    constexpr int kAtOnce = ceilDiv(64, sizeof states);  // loaded before any is merged
+#pragma unroll 1
+    for (unsigned first = member; first < plan.splits; first += kAtOnce * plan.team) {
+      Reducer others[kAtOnce * Thread::kStates];
 #pragma unroll
-      for (int i = 0; i < Thread::kStates; ++i) states[i].merge(Reducer(partials(other)[i]));
+      for (int i = 0; i < kAtOnce * Thread::kStates; ++i) {
+        const unsigned other = first + i / Thread::kStates * plan.team;
+        if (other < plan.splits) others[i] = partials(other)[i % Thread::kStates];
+      }
+#pragma unroll
+      for (int i = 0; i < kAtOnce * Thread::kStates; ++i)
+        states[i % Thread::kStates].merge(others[i]);
     }
     mergeTeams(plan, member, states);
   }
@@ -99,7 +108,8 @@ constexpr ReduceKernel reduceKernelOf() {
   constexpr bool kWide = std::is_same_v<Source, Values<uint8_t>>;
   return {sizeof(Reducer) * Source::kStreams, kWide,
           [](const ReducePlan& plan, void* stream) -> int {
-            auto* kernel = plan.dense ? reduceKernel<Source, Reducer, 1, true> : reduceKernel<Source, Reducer, 1, false>;
+            auto* kernel = plan.dense ? reduceKernel<Source, Reducer, 1, true>
+                                      : reduceKernel<Source, Reducer, 1, false>;
             if constexpr (kWide) {
               if (plan.channelsPerThread == 3) kernel = reduceKernel<Source, Reducer, 3, true>;
               if (plan.channelsPerThread == 4) kernel = reduceKernel<Source, Reducer, 4, false>;

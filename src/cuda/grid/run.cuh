@@ -68,7 +68,8 @@ struct Run {
     const int endByte = end * static_cast<int>(sizeof(T)) + skew;
     uint32_t raw[kWords + 1];
 #pragma unroll
-    for (int i = 0; i <= kWords; ++i) raw[i] = 4 * i + 4 > firstByte && 4 * i < endByte ? aligned[i] : 0;
+    for (int i = 0; i <= kWords; ++i)
+      raw[i] = 4 * i + 4 > firstByte && 4 * i < endByte ? aligned[i] : 0;
 #pragma unroll
     for (int i = 0; i < kWords; ++i) words[i] = __funnelshift_r(raw[i], raw[i + 1], skew * 8);
   }

@@ -36,12 +36,13 @@ struct Spot {
     return run > 0 && x[run] == x[0];
   }
 
-  [[nodiscard]] __device__ __forceinline__ const uint8_t* pattern(const View& scalar, int run) const {
-  return arguments.pattern[scalar.channels == 3 ? x[run] % 3 : x[run] & (scalar.channels - 1)];
-}
+  [[nodiscard]] __device__ __forceinline__ const uint8_t* pattern(const View& scalar,
+                                                                  int run) const {
+    return arguments.pattern[scalar.channels == 3 ? x[run] % 3 : x[run] & (scalar.channels - 1)];
+  }
 
-template <class T>
-__device__ __forceinline__ void load(const View& operand, Run<T, kCount> (&runs)[kRuns]) const {
+  template <class T>
+  __device__ __forceinline__ void load(const View& operand, Run<T, kCount> (&runs)[kRuns]) const {
     if (operand.data == nullptr) {
 #pragma unroll
       for (int r = 0; r < kRuns; ++r) {
@@ -152,7 +153,8 @@ struct ScalarKernel {
       Run<T, kCount> result;
 #pragma unroll
       for (int i = 0; i < kCount; ++i) {
-        result.set(i, saturate<T>(Functor::apply(static_cast<Work>(a[r][i]), b[i % kScalarPeriod], spot.arguments.factors)));
+        result.set(i, saturate<T>(Functor::apply(static_cast<Work>(a[r][i]), b[i % kScalarPeriod],
+                                                 spot.arguments.factors)));
       }
       spot.store(r, result, selections[r]);
     }
@@ -262,7 +264,8 @@ inline void launchTransformKernel(const Launcher& launcher, const TransformTask&
                                {}};
   const View& scalar = task.a.data == nullptr ? task.a : task.b;
   for (int phase = 0; scalar.data == nullptr && phase < scalar.channels; ++phase) {
-    task.repeatScalar(scalar, phase, std::min(kPatternBytes / bytesOf(scalar.depth), 16), arguments.pattern[phase]);
+    task.repeatScalar(scalar, phase, std::min(kPatternBytes / bytesOf(scalar.depth), 16),
+                      arguments.pattern[phase]);
   }
   launcher.launch(kernel, arguments.blocksPerRow * ceilDiv(rows, block.y), block, arguments);
 }

@@ -18,8 +18,12 @@ class ThreadReduction {
   __device__ __forceinline__ ThreadReduction(const ReducePlan& plan, int64_t group, int64_t channel,
                                              Reducer (&states)[kStates])
       : plan_(plan),
- origin_{plan.a.data + group * plan.a.groupStep + channel * sizeof(T), plan.b.data + group * plan.b.groupStep + channel * sizeof(T),
-  plan.mask.data + group * plan.mask.groupStep + (channel < plan.maskChannels ? 0 : channel / plan.maskChannels), 0, 0}, states_(states) {}
+        origin_{plan.a.data + group * plan.a.groupStep + channel * sizeof(T),
+                plan.b.data + group * plan.b.groupStep + channel * sizeof(T),
+                plan.mask.data + group * plan.mask.groupStep +
+                    (channel < plan.maskChannels ? 0 : channel / plan.maskChannels),
+                0, 0},
+        states_(states) {}
 
   __device__ __forceinline__ void run(unsigned firstCell) {
     const bool flat = plan_.cellsPerSegment > firstCell;
@@ -66,10 +70,6 @@ class ThreadReduction {
     return fitting >= kRuns ? kRuns : fitting >= 2 ? 2 : 1;
   }
 
-  
-
-  
-
   // From one run of a cell to the next.
   [[nodiscard]] __device__ __forceinline__ int apart() const { return plan_.lanes * kCount; }
 
@@ -80,12 +80,15 @@ class ThreadReduction {
               origin_.mask + segment * plan_.mask.segmentStep, segment * plan_.length,
               (cell - lane) * (kCount * kRuns)};
     at.pixel += kDense ? lane * kCount - lead(at.a) : lane;
-    const int64_t end = plan_.length - (kRuns - 1) * apart() - (kCount - 1) * (kDense ? 1 : plan_.lanes);
-    const bool aligned = !kDense || Source::kInputs == 1 || Pixels::isAligned(at.b + at.pixel * sizeof(T));
+    const int64_t end =
+        plan_.length - (kRuns - 1) * apart() - (kCount - 1) * (kDense ? 1 : plan_.lanes);
+    const bool aligned =
+        !kDense || Source::kInputs == 1 || Pixels::isAligned(at.b + at.pixel * sizeof(T));
     if (plan_.mask.data != nullptr || at.pixel < 0 || at.pixel >= end || !aligned) {
       return take<false>(at);
     }
-    const int64_t jump = plan_.jumpSegments == 0 ? plan_.jumpCells * (kCount * kRuns) : plan_.length;
+    const int64_t jump =
+        plan_.jumpSegments == 0 ? plan_.jumpCells * (kCount * kRuns) : plan_.length;
 #pragma unroll 1
     for (;; at.pixel += jump, cell += plan_.jumpCells) {
       take<true>(at);
@@ -121,7 +124,9 @@ class ThreadReduction {
       for (int r = 0; r < kAtOnce; ++r) {
         const int64_t pixel = at.pixel + r * apart();
         const int begin = kWhole || pixel >= 0 ? 0 : static_cast<int>(-pixel);
-        const int end = kWhole ? kCount : static_cast<int>(max(min(plan_.length - pixel, int64_t{kCount}), int64_t{0}));
+        const int end =
+            kWhole ? kCount
+                   : static_cast<int>(max(min(plan_.length - pixel, int64_t{kCount}), int64_t{0}));
         const auto read = [&](auto& run, const uint8_t* segment, int valuesPerPixel) {
           const uint8_t* address = segment + pixel * (run.kBytes / kCount);
           if (kWhole || (end - begin == kCount && run.isAligned(address))) {
@@ -133,7 +138,8 @@ class ThreadReduction {
         read(inputs.a[r], at.a, kChannels);
         if (Source::kInputs == 2) read(inputs.b[r], at.b, kChannels);
         if (masked) read(masks[r], at.mask, 1);
-        inputs.select(r, ((1U << static_cast<unsigned>(end)) - 1) & ~0U << static_cast<unsigned>(begin));
+        inputs.select(
+            r, ((1U << static_cast<unsigned>(end)) - 1) & ~0U << static_cast<unsigned>(begin));
       }
 #pragma unroll
       for (int r = 0; r < kAtOnce; ++r) {
@@ -150,19 +156,22 @@ class ThreadReduction {
       if (!kWhole && at.pixel >= plan_.length) return;
       Inputs<kAtOnce> inputs;
       const auto left = static_cast<int>(min(plan_.length - at.pixel, int64_t{kAtOnce} * apart()));
-      const int present = kWhole ? kAtOnce * kCount : (left + plan_.lanes - 1) >> (__ffs(plan_.lanes) - 1);
+      const int present =
+          kWhole ? kAtOnce * kCount : (left + plan_.lanes - 1) >> (__ffs(plan_.lanes) - 1);
       gather(inputs.a, at.a, plan_.a.pixelStep, at.pixel, present);
       if (Source::kInputs == 2) gather(inputs.b, at.b, plan_.b.pixelStep, at.pixel, present);
       if (kWhole || plan_.mask.data == nullptr) {
 #pragma unroll
         for (int r = 0; r < kAtOnce; ++r) {
-          inputs.select(r, (1U << static_cast<unsigned>(min(max(present - r * kCount, 0), kCount))) - 1);
+          inputs.select(
+              r, (1U << static_cast<unsigned>(min(max(present - r * kCount, 0), kCount))) - 1);
         }
       } else if (kChannels == 4 && plan_.maskChannels == 1) {
         Run<uint8_t, kCount * kChannels> masks[kAtOnce];
         gather(masks, at.mask, plan_.mask.pixelStep, at.pixel, present);
 #pragma unroll
-        for (int c = 0; c < kChannels; ++c) inputs.selections[0][c] = selectionOf(channelOf(masks[0], c));
+        for (int c = 0; c < kChannels; ++c)
+          inputs.selections[0][c] = selectionOf(channelOf(masks[0], c));
       } else {
         Run<uint8_t, kCount> masks[kAtOnce];
         gather(masks, at.mask, plan_.mask.pixelStep, at.pixel, present);
@@ -190,11 +199,13 @@ class ThreadReduction {
   }
 
   template <int kAtOnce>
-  __device__ __forceinline__ void feed(const Inputs<kAtOnce>& inputs, const Cursor& at, int stride) {
+  __device__ __forceinline__ void feed(const Inputs<kAtOnce>& inputs, const Cursor& at,
+                                       int stride) {
 #pragma unroll
     for (int i = 0; i < kStates; ++i) {
       const int channel = i / Source::kStreams;
-      Batch<typename Source::Value, kCount, kAtOnce> batch{{}, {}, at.firstIndex + at.pixel, stride, apart()};
+      Batch<typename Source::Value, kCount, kAtOnce> batch{
+          {}, {}, at.firstIndex + at.pixel, stride, apart()};
 #pragma unroll
       for (int r = 0; r < kAtOnce; ++r) {
         batch.runs[r] = valuesOf<Source>(i % Source::kStreams, channelOf(inputs.a[r], channel),
@@ -206,7 +217,8 @@ class ThreadReduction {
   }
 
   template <class E>
-__device__ __forceinline__ static Run<E, kCount> channelOf(const Run<E, kCount * kChannels>& pixels, int channel) {
+  __device__ __forceinline__ static Run<E, kCount> channelOf(
+      const Run<E, kCount * kChannels>& pixels, int channel) {
     if constexpr (kChannels == 1) {
       return pixels;
     } else {

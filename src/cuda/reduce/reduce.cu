@@ -34,8 +34,10 @@ void describeOutputs(const ReduceTask& task, ReducePlan& plan) {
 
 void chooseAccess(const ReduceTask& task, const ReduceKernel& kernel, ReducePlan& plan) {
   const int64_t pixelBytes = plan.channels * bytesOf(task.a.depth);
-  const bool packedPixels = plan.a.pixelStep == pixelBytes && (task.mask.data == nullptr || plan.mask.pixelStep == 1);
-  const bool maskFits = task.mask.data == nullptr || plan.maskChannels % 4 == 0 || (plan.maskChannels == 1 && task.mask.isAligned(4));
+  const bool packedPixels =
+      plan.a.pixelStep == pixelBytes && (task.mask.data == nullptr || plan.mask.pixelStep == 1);
+  const bool maskFits = task.mask.data == nullptr || plan.maskChannels % 4 == 0 ||
+                        (plan.maskChannels == 1 && task.mask.isAligned(4));
   plan.channelsPerThread = 1;
   if (kernel.takesWideBytes) {
     if (plan.channels % 4 == 0 && task.a.isAligned(4) && maskFits) plan.channelsPerThread = 4;
@@ -94,12 +96,14 @@ ReduceKernel kernelFor(const ReduceTask& task) {
 
 void reduce(const Launcher& launcher, const ReduceTask& task) {
   const ReduceKernel kernel = kernelFor(task);
-  
+
   ReducePlan plan{};
   describeOutputs(task, plan);
   chooseAccess(task, kernel, plan);
-  const int wave = launcher.multiprocessors * reduceBlocksPerSm(kernel.stateBytes * plan.channelsPerThread, task.b.data == nullptr ? 1 : 2);
-formTeams(task, wave, plan);
+  const int wave =
+      launcher.multiprocessors * reduceBlocksPerSm(kernel.stateBytes * plan.channelsPerThread,
+                                                   task.b.data == nullptr ? 1 : 2, plan.dense);
+  formTeams(task, wave, plan);
   chooseSplits(wave, plan);
   if (plan.splits > 1) {
     const int64_t outputs = int64_t{plan.tileGroups} * plan.tileChannels * plan.channelsPerThread;

@@ -10,12 +10,12 @@ package io.github.cudev4j;
 public record Moments(long count, double sum, double squareSum) {
   /** Returns the mean, or 0 if nothing was selected. */
   public double mean() {
-    return average(sum, count);
+    return average(sum, (double) count);
   }
 
   /** Returns the standard deviation of the population, or 0 if nothing was selected. */
   public double stdDev() {
-    return Math.sqrt(Math.max(average(squareSum, count) - mean() * mean(), 0));
+    return Math.sqrt(Math.max(average(squareSum, (double) count) - mean() * mean(), 0));
   }
 
   /** Multiplies by the reciprocal, as OpenCV does. */

@@ -116,11 +116,7 @@ record Transform(
       case SCALE -> new Plan(code, scaleWork(depth, result), null);
       case CONVERT ->
           new Plan(depth == result ? Code.COPY : code, depth.isInteger() ? S32 : depth, null);
-      case COMPARE ->
-          new Plan(
-              code,
-              scalar != null && depth.isInteger() && !scalar.fits(depth) ? F64 : depth,
-              scalar);
+      case COMPARE -> new Plan(code, comparisonWork(depth, scalar), scalar);
       case FILL -> new Plan(code, result, scalar);
       default -> new Plan(code, depth, scalar);
     };
@@ -153,6 +149,10 @@ record Transform(
       return new Plan(code, S32, scalar);
     }
     return new Plan(depth.isInteger() ? code : rounded(), F64, scalar);
+  }
+
+  private static Depth comparisonWork(Depth depth, @Nullable Scalar scalar) {
+    return scalar != null && depth.isInteger() && !scalar.fits(depth) ? F64 : depth;
   }
 
   private Code rounded() {
