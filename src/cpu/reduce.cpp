@@ -39,6 +39,8 @@ class Reducing {
 
   void toColumn() {
     const View& a = task_.a;
+    if (a.cols > 1 && a.cols <= kShortRow && channels_ == 1 && task_.isContinuous())
+      return shortRowsToColumn();
     // Only a few long rows are cut.
     const int64_t parts = a.rows >= kMostTiles ? 1 : ceilDiv(kMostTiles, a.rows);
     const Tiles tiles = Tiles::alongRows(
@@ -85,6 +87,7 @@ class Reducing {
 
  private:
   static constexpr int kCacheLine = 64;
+  static constexpr int kShortRow = 16;
   static constexpr int kBufferBytes = 16 << 10;
   static constexpr int kSpreadBytes = 16 * kStripValues;
 
@@ -125,6 +128,30 @@ class Reducing {
         }
       }
     }
+  }
+
+  // Turns blocks of rows on their side, so that each row has a lane.
+  void shortRowsToColumn() {
+    const View& a = task_.a;
+    const int height = std::min(kBufferBytes / (a.cols * pixelBytes_), 512);
+    const int64_t bytes = roundUp(height * pixelStateBytes(), kCacheLine);
+    uint8_t* states = stream_.scratch(bytes * workers_);
+    parallelFor(ceilDiv(a.rows, height), workers_, [&](int64_t block, int worker) {
+      const int64_t top = block * height;
+      const auto rows = static_cast<int>(std::min<int64_t>(height, a.rows - top));
+      const bool masked = task_.mask.data != nullptr;
+      Buffer values;
+      Buffer mask;
+      separate(a.row(top), values.bytes, rows, a.cols, pixelBytes_);
+      if (masked) separate(task_.mask.row(top), mask.bytes, rows, a.cols, 1);
+      uint8_t* own = states + worker * bytes;
+      kernels_.start(own, rows);
+      kernels_.addStrip(own, {{values.bytes, nullptr, masked ? mask.bytes : nullptr, rows, 0},
+                              int64_t{rows} * pixelBytes_,
+                              rows,
+                              a.cols});
+      for (int64_t y = 0; y < rows; ++y) finish(own + y * pixelStateBytes(), 1, 1, 0, top + y, 0);
+    });
   }
 
   void addTile(uint8_t* states, const Tile& tile) const {

@@ -181,13 +181,13 @@ struct Compare : Binary {
   }
 };
 
-// A number wins over NaN, and `a` wins a tie.
+// A number wins over NaN, and `b` wins a tie of zeros.
 template <bool kGreatest>
 struct Extreme : Binary {
   template <class W>
   CUDEV4J_RULE static W apply(W a, W b, const Factors& /*factors*/) {
-    const W better = (kGreatest ? b > a : b < a) ? b : a;
-    if constexpr (std::is_floating_point_v<W>) return std::isnan(a) ? b : better;
+    const W better = (kGreatest ? a > b : a < b) ? a : b;
+    if constexpr (std::is_floating_point_v<W>) return std::isnan(b) ? a : better;
     return better;
   }
 };

@@ -97,6 +97,19 @@ CUDEV4J_INLINE void addSpan(Sum<V, Term>& sum, const Row& span) {
       }
     }
   }
+  if constexpr (!Sum<V, Term>::kReal && Term::kBits <= 4 && sizeof(V) == 1) {
+    constexpr int kBlock =
+        kLanes * (UINT8_MAX >> Term::kBits);  // whose counts fit a byte in each lane
+    while (i + kLanes <= span.count) {
+      uint8_t lanes[kLanes] = {};
+      for (const int end = std::min(i + kBlock, span.count); i + kLanes <= end; i += kLanes) {
+        CUDEV4J_SIMD
+        for (int j = 0; j < kLanes; ++j)
+          lanes[j] += static_cast<uint8_t>(termAt<V, Term>(span, i + j));
+      }
+      for (const uint8_t lane : lanes) partial += lane;
+    }
+  }
   for (; i < span.count; ++i) partial += termAt<V, Term>(span, i);
   sum.total += partial;
 }

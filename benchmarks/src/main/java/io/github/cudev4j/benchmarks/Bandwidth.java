@@ -16,6 +16,7 @@ import io.github.cudev4j.Scalar;
 import io.github.cudev4j.opencv.Matrices;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +46,7 @@ public final class Bandwidth {
       double copyNanos = medianNanos(() -> noise[0].copyTo(noise[2]));
       Bandwidth table = new Bandwidth(2 * bytes(noise[0]) / copyNanos);
       System.out.printf("%s copies %.0f GB/s", device, table.copyRate);
-      for (Depth depth : Arrays.copyOf(Depth.values(), Depth.F16.ordinal())) {
+      for (Depth depth : EnumSet.range(Depth.U8, Depth.F64)) {
         System.out.print("," + depth);
         int cols = ROW_BYTES / depth.bytes();
         try (Matrix a = Elementwise.convert(noise[0].roi(0, 0, cols, rows)).compute(depth);

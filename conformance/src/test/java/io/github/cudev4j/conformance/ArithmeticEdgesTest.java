@@ -135,14 +135,38 @@ class ArithmeticEdgesTest extends OnDevice {
 
   @Test
   void takesEmptyMatsAndMoreThanTwoDimensions() {
-    Mat out = row(CV_32F, 1);
-    Core.subtract(new Mat(), new Mat(), out);
-    assertThat(Mats.describe(out)).isEqualTo("0x0 CV_8UC1[]");
+    for (Mat empty :
+        new Mat[] {new Mat(), new Mat(0, 3, CV_8U), new Mat(new int[] {2, 0, 4}, CV_8U)}) {
+      Mat out = row(CV_32F, 1);
+      Core.subtract(empty, new Mat(), out);
+      assertThat(Mats.describe(out)).isEqualTo("0x0 CV_32FC1[]");
+      assertThat(Core.norm(empty)).isZero();
+    }
 
     Mat cube = new Mat(new int[] {2, 3, 4}, CV_8U, new Scalar(3));
     Mat part = cube.submat(new Range[] {Range.all(), new Range(0, 2), Range.all()});
     Core.multiply(part, part, part);
     assertThat(Core.sumElems(cube).val[0]).isEqualTo(16 * 9 + 8 * 3);
+  }
+
+  @Test
+  void takesSmallMatsForScalarsAsOpenCvDoes() {
+    Mat pixels = Mats.of(2, 2, CV_8UC3, (y, x) -> 1 + x % 3);
+    for (Mat small :
+        new Mat[] {
+          row(CV_64F, 1, 2, 0),
+          row(CV_32F, 1, 2, 0).t(),
+          row(CV_8U, 2),
+          row(CV_64F, 1, 2, 0).reshape(3)
+        }) {
+      Mat[] results = {new Mat(), new Mat(), new Mat(), new Mat()};
+      Core.min(pixels, small, results[0]);
+      org.opencv.core.Core.min(pixels, small, results[1]);
+      Core.compare(pixels, small, results[2], Core.CMP_EQ);
+      org.opencv.core.Core.compare(pixels, small, results[3], Core.CMP_EQ);
+      assertThat(Mats.describe(results[0])).isEqualTo(Mats.describe(results[1]));
+      assertThat(Mats.describe(results[2])).isEqualTo(Mats.describe(results[3]));
+    }
   }
 
   @Test

@@ -64,6 +64,13 @@ class ElementwiseTest extends OnDevice {
 
   static List<Case> cases() {
     List<Case> cases = new ArrayList<>();
+    addArithmetic(cases);
+    addConversions(cases);
+    addOneDepth(cases);
+    return cases;
+  }
+
+  private static void addArithmetic(List<Case> cases) {
     Depths three = Depths.ANY_THREE;
     cases.add(
         new Case(
@@ -107,6 +114,9 @@ class ElementwiseTest extends OnDevice {
             true,
             (a, b) -> Elementwise.addWeighted(a, 0.3, b, -0.7, 11.1),
             (a, b, r, d) -> Core.addWeighted(a, 0.3, b, -0.7, 11.1, r, d)));
+  }
+
+  private static void addConversions(List<Case> cases) {
     cases.add(
         new Case(
             "reciprocal",
@@ -131,6 +141,9 @@ class ElementwiseTest extends OnDevice {
             true,
             (a, b) -> Elementwise.convert((Matrix) a, 0.37, -3.1),
             (a, b, r, d) -> a.convertTo(r, d, 0.37, -3.1)));
+  }
+
+  private static void addOneDepth(List<Case> cases) {
     cases.add(
         new Case(
             "absDiff",
@@ -179,7 +192,7 @@ class ElementwiseTest extends OnDevice {
             (a, b, r, d) -> Core.bitwise_not(a, r)));
     for (int code = Core.CMP_EQ; code <= Core.CMP_NE; code++) {
       int cmpop = code;
-      Comparison comparison = Comparison.values()[code];
+      Comparison comparison = List.of(Comparison.values()).get(code);
       cases.add(
           new Case(
               "compare " + comparison,
@@ -189,7 +202,6 @@ class ElementwiseTest extends OnDevice {
               (a, b) -> Elementwise.compare(a, comparison, b),
               (a, b, r, d) -> Core.compare(a, b, r, cmpop)));
     }
-    return cases;
   }
 
   static List<Arguments> casesByDepth() {

@@ -21,6 +21,7 @@ record Layout(int rows, int cols, int channels, boolean region, boolean masked) 
           new Layout(1, 1, 1, false, false),
           new Layout(300, 1, 1, true, true),
           new Layout(9, 3, 2, true, true),
+          new Layout(700, 5, 1, false, true),
           new Layout(33, 1100, 1, true, false),
           new Layout(21, 2300, 1, false, true),
           new Layout(19, 700, 3, false, false),

@@ -158,7 +158,7 @@ class ReductionEdgesTest extends OnDevice {
         .isEqualTo((float) (32_769 * 65535.0));
     assertThat(reduce(full(1000, 1000, CV_32F, 0.1).reshape(1, 1), -1, REDUCE_SUM, CV_32F))
         .isEqualTo(100_000);
-    assertThat(reduce(row(CV_8U, 200, 200), 2, REDUCE_SUM, -1)).isEqualTo(255);
+    assertThat(reduce(row(CV_8U, 200, 200), 2, REDUCE_SUM, CV_8U)).isEqualTo(255);
     assertThat(reduce(full(4, 1, CV_32F, 0x1p127), 0, REDUCE_AVG, -1)).isEqualTo(0x1p127);
   }
 
@@ -204,7 +204,8 @@ class ReductionEdgesTest extends OnDevice {
     assertThrows(() -> Core.minMaxLoc(cube), "3 dimensions");
     assertThrows(() -> Core.minMaxLoc(new Mat(1, 1, CV_16F)), "F16");
     assertThrows(() -> Core.sumElems(row(CV_8U, 1, 2, 3, 4, 5).reshape(5)), "src has 5 channels");
-    assertThrows(() -> Core.reduce(cube, new Mat(), 0, REDUCE_SUM), "3 dimensions");
+    assertThrows(() -> Core.reduce(cube, new Mat(), 0, REDUCE_MAX), "3 dimensions");
+    assertThrows(() -> Core.reduce(bytes, new Mat(), 0, REDUCE_SUM), "dtype is -1");
     assertThrows(() -> Core.reduce(bytes, new Mat(), 0, 9), "rtype is 9");
   }
 

@@ -1,7 +1,7 @@
 package io.github.cudev4j;
 
 /**
- * The result of work that is queued on a stream. It stays in the device's memory until {@link #get}
+ * The result of work that is queued on a stream. It stays in native memory until {@link #get}
  * fetches it.
  *
  * @param <T> the type of the result

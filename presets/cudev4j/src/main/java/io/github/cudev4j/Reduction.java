@@ -22,6 +22,7 @@ public final class Reduction<T> {
   }
 
   /** The numbers that a reducer gave. There are {@code stride} for each channel. */
+  @SuppressWarnings("ArrayRecordComponent") // never compared, and never shared
   record Fields(double[] numbers, int channels, int stride) {
     double at(int channel, int field) {
       return numbers[channel * stride + field];

@@ -14,10 +14,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.opencv.core.CvException;
 import org.opencv.core.CvType;
 import org.opencv.core.Mat;
+import org.opencv.core.Range;
 
 /** One call of a drop-in: OpenCV's conventions for inputs, masks, outputs and errors. */
 final class Call {
@@ -25,6 +27,8 @@ final class Call {
 
   /** The sizes of the first input, if it has more than two dimensions. */
   private int @Nullable [] shape;
+
+  private @Nullable Mat replaced;
 
   private Call() {}
 
@@ -36,6 +40,9 @@ final class Call {
       throw new CvException(e.getMessage());
     } finally {
       call.views.forEach(Matrix::close);
+      if (call.replaced != null) {
+        call.replaced.release();
+      }
     }
   }
 
@@ -44,8 +51,16 @@ final class Call {
     run(call -> call.store(operation.apply(call.view("src", src)), dst, mask, dtype));
   }
 
+  /** Which small Mats an operation takes for a scalar, and how. */
+  enum Scalars {
+    DOUBLES,
+    ANY_DEPTH,
+    FIRST_VALUE
+  }
+
   /** {@code src2} is a Mat or one of OpenCV's scalars. */
   static void binary(
+      Scalars scalars,
       BiFunction<Operand, Operand, Elementwise> operation,
       Mat src1,
       Object src2,
@@ -57,14 +72,21 @@ final class Call {
           Operand first;
           Operand second;
           if (Objects.requireNonNull(src2, "src2") instanceof Mat other) {
-            Scalar left = asScalar(Objects.requireNonNull(src1, "src1"), other);
-            Scalar right = left == null ? asScalar(other, src1) : null;
+            if (Objects.requireNonNull(src1, "src1").empty() && other.empty()) {
+              dst.release();
+              return dst;
+            }
+            Scalar left = asScalar(scalars, src1, other);
+            Scalar right = left == null ? asScalar(scalars, other, src1) : null;
             first = left != null ? left : call.view("src1", src1);
             second = right != null ? right : call.view("src2", other);
           } else {
             Matrix matrix = call.view("src1", src1);
             first = matrix;
-            second = scalar(((org.opencv.core.Scalar) src2).val, matrix.type().channels());
+            second =
+                scalar(
+                    ((org.opencv.core.Scalar) src2).val,
+                    scalars == Scalars.FIRST_VALUE ? 1 : matrix.type().channels());
           }
           return call.store(operation.apply(first, second), dst, mask, dtype);
         });
@@ -83,7 +105,10 @@ final class Call {
               + "; expected those of the first input");
     }
     if (sizes == null) {
-      return keep(Matrices.view(mat));
+      return keep(Matrices.borrow(mat));
+    }
+    if (mat.empty()) {
+      return keep(Matrices.borrow(new Mat(0, 0, mat.type())));
     }
     Mat continuous = mat.isContinuous() ? mat : mat.clone();
     int cols = sizes[sizes.length - 1];
@@ -98,7 +123,7 @@ final class Call {
 
   /** Views a Mat that must have two dimensions. */
   Matrix plane(String name, Mat mat) {
-    return keep(Matrices.view(Objects.requireNonNull(mat, name)));
+    return keep(Matrices.borrow(Objects.requireNonNull(mat, name)));
   }
 
   <T> T get(Reduction<T> reduction, @Nullable Mat mask) {
@@ -132,6 +157,9 @@ final class Call {
     int[] sizes = shape != null ? shape : new int[] {operation.rows(), operation.cols()};
     boolean isNew = dst.type() != type.toOpenCv() || !Arrays.equals(sizesOf(dst), sizes);
     if (isNew) {
+      if (!dst.empty()) {
+        replaced = new Mat(dst, Range.all()); // its elements may be an input's
+      }
       dst.create(sizes, type.toOpenCv());
     }
     Mat written = shape == null || dst.isContinuous() ? dst : dst.clone();
@@ -166,20 +194,35 @@ final class Call {
     return Scalar.of(Arrays.copyOf(values, Math.min(channels, 4)));
   }
 
-  /** OpenCV takes a few doubles for a scalar, beside a Mat of another size. */
-  private static @Nullable Scalar asScalar(Mat mat, Mat other) {
-    if (mat.type() != CvType.CV_64FC1 || mat.dims() > 2 || mat.total() > 4) {
+  /** OpenCV takes a Mat of a few values for a scalar, beside a Mat of another size or type. */
+  private static @Nullable Scalar asScalar(Scalars scalars, Mat mat, Mat other) {
+    if (mat.total() > 4
+        || mat.dims() > 2
+        || other.empty()
+        || !hasScalarShape(mat, other.channels())) {
       return null;
     }
-    int channels = other.channels();
-    int count = (int) mat.total();
-    boolean perChannel = mat.rows() == 4 || (mat.rows() == 1 && count == channels);
-    boolean alike = channels == 1 && Arrays.equals(sizesOf(mat), sizesOf(other));
-    if (alike || other.empty() || (count != 1 && !perChannel)) {
+    boolean doubles = mat.type() == CvType.CV_64FC1;
+    boolean sameSize = Arrays.equals(sizesOf(mat), sizesOf(other));
+    boolean isOperand =
+        scalars == Scalars.DOUBLES
+            ? !doubles || (sameSize && other.channels() == 1)
+            : sameSize && mat.type() == other.type();
+    if (isOperand) {
       return null;
     }
-    double[] values = new double[count];
-    mat.get(0, 0, values);
-    return scalar(values, count == 1 ? 1 : channels);
+    double[] values =
+        IntStream.range(0, (int) mat.total())
+            .mapToObj(i -> mat.get(i / mat.cols(), i % mat.cols()))
+            .flatMapToDouble(Arrays::stream)
+            .toArray();
+    return scalar(
+        values, mat.total() == 1 || scalars == Scalars.FIRST_VALUE ? 1 : other.channels());
+  }
+
+  private static boolean hasScalarShape(Mat mat, int channels) {
+    long count = mat.total();
+    return (mat.rows() == 1 || mat.cols() == 1)
+        && (count == 1 || count == channels || (mat.rows() == 4 && mat.type() == CvType.CV_64FC1));
   }
 }

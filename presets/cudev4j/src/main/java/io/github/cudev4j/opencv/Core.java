@@ -1,5 +1,9 @@
 package io.github.cudev4j.opencv;
 
+import static io.github.cudev4j.opencv.Call.Scalars.ANY_DEPTH;
+import static io.github.cudev4j.opencv.Call.Scalars.DOUBLES;
+import static io.github.cudev4j.opencv.Call.Scalars.FIRST_VALUE;
+
 import io.github.cudev4j.Aggregate;
 import io.github.cudev4j.Elementwise;
 import io.github.cudev4j.LineReduction;
@@ -10,6 +14,8 @@ import io.github.cudev4j.Norm;
 import io.github.cudev4j.Reductions;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.opencv.core.CvException;
+import org.opencv.core.CvType;
 import org.opencv.core.Mat;
 import org.opencv.core.MatOfDouble;
 import org.opencv.core.Point;
@@ -25,7 +31,7 @@ public class Core extends org.opencv.core.Core {
 
   /** As OpenCV's {@code add}. */
   public static void add(Mat src1, Mat src2, Mat dst, Mat mask, int dtype) {
-    Call.binary(Elementwise::add, src1, src2, dst, mask, dtype);
+    Call.binary(DOUBLES, Elementwise::add, src1, src2, dst, mask, dtype);
   }
 
   /** As OpenCV's {@code add}. */
@@ -35,12 +41,12 @@ public class Core extends org.opencv.core.Core {
 
   /** As OpenCV's {@code add}. */
   public static void add(Mat src1, Mat src2, Mat dst) {
-    Call.binary(Elementwise::add, src1, src2, dst, null, -1);
+    Call.binary(DOUBLES, Elementwise::add, src1, src2, dst, null, -1);
   }
 
   /** As OpenCV's {@code add}. */
   public static void add(Mat src1, Scalar src2, Mat dst, Mat mask, int dtype) {
-    Call.binary(Elementwise::add, src1, src2, dst, mask, dtype);
+    Call.binary(DOUBLES, Elementwise::add, src1, src2, dst, mask, dtype);
   }
 
   /** As OpenCV's {@code add}. */
@@ -50,12 +56,12 @@ public class Core extends org.opencv.core.Core {
 
   /** As OpenCV's {@code add}. */
   public static void add(Mat src1, Scalar src2, Mat dst) {
-    Call.binary(Elementwise::add, src1, src2, dst, null, -1);
+    Call.binary(DOUBLES, Elementwise::add, src1, src2, dst, null, -1);
   }
 
   /** As OpenCV's {@code subtract}. */
   public static void subtract(Mat src1, Mat src2, Mat dst, Mat mask, int dtype) {
-    Call.binary(Elementwise::subtract, src1, src2, dst, mask, dtype);
+    Call.binary(DOUBLES, Elementwise::subtract, src1, src2, dst, mask, dtype);
   }
 
   /** As OpenCV's {@code subtract}. */
@@ -65,12 +71,12 @@ public class Core extends org.opencv.core.Core {
 
   /** As OpenCV's {@code subtract}. */
   public static void subtract(Mat src1, Mat src2, Mat dst) {
-    Call.binary(Elementwise::subtract, src1, src2, dst, null, -1);
+    Call.binary(DOUBLES, Elementwise::subtract, src1, src2, dst, null, -1);
   }
 
   /** As OpenCV's {@code subtract}. */
   public static void subtract(Mat src1, Scalar src2, Mat dst, Mat mask, int dtype) {
-    Call.binary(Elementwise::subtract, src1, src2, dst, mask, dtype);
+    Call.binary(DOUBLES, Elementwise::subtract, src1, src2, dst, mask, dtype);
   }
 
   /** As OpenCV's {@code subtract}. */
@@ -80,12 +86,12 @@ public class Core extends org.opencv.core.Core {
 
   /** As OpenCV's {@code subtract}. */
   public static void subtract(Mat src1, Scalar src2, Mat dst) {
-    Call.binary(Elementwise::subtract, src1, src2, dst, null, -1);
+    Call.binary(DOUBLES, Elementwise::subtract, src1, src2, dst, null, -1);
   }
 
   /** As OpenCV's {@code multiply}. */
   public static void multiply(Mat src1, Mat src2, Mat dst, double scale, int dtype) {
-    Call.binary((a, b) -> Elementwise.multiply(a, b, scale), src1, src2, dst, null, dtype);
+    Call.binary(DOUBLES, (a, b) -> Elementwise.multiply(a, b, scale), src1, src2, dst, null, dtype);
   }
 
   /** As OpenCV's {@code multiply}. */
@@ -100,7 +106,7 @@ public class Core extends org.opencv.core.Core {
 
   /** As OpenCV's {@code multiply}. */
   public static void multiply(Mat src1, Scalar src2, Mat dst, double scale, int dtype) {
-    Call.binary((a, b) -> Elementwise.multiply(a, b, scale), src1, src2, dst, null, dtype);
+    Call.binary(DOUBLES, (a, b) -> Elementwise.multiply(a, b, scale), src1, src2, dst, null, dtype);
   }
 
   /** As OpenCV's {@code multiply}. */
@@ -115,7 +121,7 @@ public class Core extends org.opencv.core.Core {
 
   /** As OpenCV's {@code divide}. */
   public static void divide(Mat src1, Mat src2, Mat dst, double scale, int dtype) {
-    Call.binary((a, b) -> Elementwise.divide(a, b, scale), src1, src2, dst, null, dtype);
+    Call.binary(DOUBLES, (a, b) -> Elementwise.divide(a, b, scale), src1, src2, dst, null, dtype);
   }
 
   /** As OpenCV's {@code divide}. */
@@ -130,7 +136,7 @@ public class Core extends org.opencv.core.Core {
 
   /** As OpenCV's {@code divide}. */
   public static void divide(Mat src1, Scalar src2, Mat dst, double scale, int dtype) {
-    Call.binary((a, b) -> Elementwise.divide(a, b, scale), src1, src2, dst, null, dtype);
+    Call.binary(DOUBLES, (a, b) -> Elementwise.divide(a, b, scale), src1, src2, dst, null, dtype);
   }
 
   /** As OpenCV's {@code divide}. */
@@ -157,7 +163,13 @@ public class Core extends org.opencv.core.Core {
   public static void addWeighted(
       Mat src1, double alpha, Mat src2, double beta, double gamma, Mat dst, int dtype) {
     Call.binary(
-        (a, b) -> Elementwise.addWeighted(a, alpha, b, beta, gamma), src1, src2, dst, null, dtype);
+        DOUBLES,
+        (a, b) -> Elementwise.addWeighted(a, alpha, b, beta, gamma),
+        src1,
+        src2,
+        dst,
+        null,
+        dtype);
   }
 
   /** As OpenCV's {@code addWeighted}. */
@@ -168,37 +180,38 @@ public class Core extends org.opencv.core.Core {
 
   /** As OpenCV's {@code absdiff}. */
   public static void absdiff(Mat src1, Mat src2, Mat dst) {
-    Call.binary(Elementwise::absDiff, src1, src2, dst, null, -1);
+    Call.binary(DOUBLES, Elementwise::absDiff, src1, src2, dst, null, -1);
   }
 
   /** As OpenCV's {@code absdiff}. */
   public static void absdiff(Mat src1, Scalar src2, Mat dst) {
-    Call.binary(Elementwise::absDiff, src1, src2, dst, null, -1);
+    Call.binary(DOUBLES, Elementwise::absDiff, src1, src2, dst, null, -1);
   }
 
   /** As OpenCV's {@code min}. */
   public static void min(Mat src1, Mat src2, Mat dst) {
-    Call.binary(Elementwise::min, src1, src2, dst, null, -1);
+    Call.binary(ANY_DEPTH, Elementwise::min, src1, src2, dst, null, -1);
   }
 
   /** As OpenCV's {@code min}. */
   public static void min(Mat src1, Scalar src2, Mat dst) {
-    Call.binary(Elementwise::min, src1, src2, dst, null, -1);
+    Call.binary(ANY_DEPTH, Elementwise::min, src1, src2, dst, null, -1);
   }
 
   /** As OpenCV's {@code max}. */
   public static void max(Mat src1, Mat src2, Mat dst) {
-    Call.binary(Elementwise::max, src1, src2, dst, null, -1);
+    Call.binary(ANY_DEPTH, Elementwise::max, src1, src2, dst, null, -1);
   }
 
   /** As OpenCV's {@code max}. */
   public static void max(Mat src1, Scalar src2, Mat dst) {
-    Call.binary(Elementwise::max, src1, src2, dst, null, -1);
+    Call.binary(ANY_DEPTH, Elementwise::max, src1, src2, dst, null, -1);
   }
 
   /** As OpenCV's {@code compare}. */
   public static void compare(Mat src1, Mat src2, Mat dst, int cmpop) {
     Call.binary(
+        FIRST_VALUE,
         (a, b) -> Elementwise.compare(a, Constants.comparison(cmpop), b),
         src1,
         src2,
@@ -209,11 +222,11 @@ public class Core extends org.opencv.core.Core {
 
   /** As OpenCV's {@code compare}, which takes the scalar's first value for every channel. */
   public static void compare(Mat src1, Scalar src2, Mat dst, int cmpop) {
-    Call.unary(
-        a ->
-            Elementwise.compare(
-                a, Constants.comparison(cmpop), io.github.cudev4j.Scalar.of(src2.val[0])),
+    Call.binary(
+        FIRST_VALUE,
+        (a, b) -> Elementwise.compare(a, Constants.comparison(cmpop), b),
         src1,
+        src2,
         dst,
         null,
         -1);
@@ -221,32 +234,32 @@ public class Core extends org.opencv.core.Core {
 
   /** As OpenCV's {@code bitwise_and}. */
   public static void bitwise_and(Mat src1, Mat src2, Mat dst, Mat mask) {
-    Call.binary(Elementwise::and, src1, src2, dst, mask, -1);
+    Call.binary(ANY_DEPTH, Elementwise::and, src1, src2, dst, mask, -1);
   }
 
   /** As OpenCV's {@code bitwise_and}. */
   public static void bitwise_and(Mat src1, Mat src2, Mat dst) {
-    Call.binary(Elementwise::and, src1, src2, dst, null, -1);
+    Call.binary(ANY_DEPTH, Elementwise::and, src1, src2, dst, null, -1);
   }
 
   /** As OpenCV's {@code bitwise_or}. */
   public static void bitwise_or(Mat src1, Mat src2, Mat dst, Mat mask) {
-    Call.binary(Elementwise::or, src1, src2, dst, mask, -1);
+    Call.binary(ANY_DEPTH, Elementwise::or, src1, src2, dst, mask, -1);
   }
 
   /** As OpenCV's {@code bitwise_or}. */
   public static void bitwise_or(Mat src1, Mat src2, Mat dst) {
-    Call.binary(Elementwise::or, src1, src2, dst, null, -1);
+    Call.binary(ANY_DEPTH, Elementwise::or, src1, src2, dst, null, -1);
   }
 
   /** As OpenCV's {@code bitwise_xor}. */
   public static void bitwise_xor(Mat src1, Mat src2, Mat dst, Mat mask) {
-    Call.binary(Elementwise::xor, src1, src2, dst, mask, -1);
+    Call.binary(ANY_DEPTH, Elementwise::xor, src1, src2, dst, mask, -1);
   }
 
   /** As OpenCV's {@code bitwise_xor}. */
   public static void bitwise_xor(Mat src1, Mat src2, Mat dst) {
-    Call.binary(Elementwise::xor, src1, src2, dst, null, -1);
+    Call.binary(ANY_DEPTH, Elementwise::xor, src1, src2, dst, null, -1);
   }
 
   /** As OpenCV's {@code bitwise_not}. */
@@ -270,6 +283,13 @@ public class Core extends org.opencv.core.Core {
 
   /** As OpenCV's {@code reduce}. */
   public static void reduce(Mat src, Mat dst, int dim, int rtype, int dtype) {
+    if (dtype < 0
+        && (rtype == REDUCE_SUM || rtype == REDUCE_SUM2)
+        && src.depth() < CvType.CV_32S
+        && !src.empty()) {
+      throw new CvException(
+          "dtype is " + dtype + "; expected a depth that can hold the sums, such as CV_32S");
+    }
     Call.run(
         call ->
             call.store(

@@ -17,15 +17,8 @@ public final class Matrices {
    * so until it is closed it stays valid if the Mat is released.
    */
   public static Matrix view(Mat mat) {
-    int dims = Objects.requireNonNull(mat, "mat").dims();
-    if (dims > 2) {
-      throw new IllegalArgumentException("mat has " + dims + " dimensions; expected 2");
-    }
-    MatrixType type = MatrixType.ofOpenCv(mat.type());
-    int rows = mat.rows();
-    int cols = mat.cols();
-    if (rows == 0 || cols == 0) {
-      return Matrix.wrap(0, rows, cols, type, (long) cols * type.bytes(), () -> {});
+    if (requirePlane(mat).empty()) {
+      return borrow(mat);
     }
     Mat share;
     try {
@@ -33,8 +26,12 @@ public final class Matrices {
     } finally {
       Reference.reachabilityFence(mat);
     }
-    long step = share.step1() * type.depth().bytes();
-    return Matrix.wrap(share.dataAddr(), rows, cols, type, step, share::release);
+    return over(share, share::release);
+  }
+
+  /** Like {@link #view}, for the length of a call during which the Mat keeps its elements. */
+  static Matrix borrow(Mat mat) {
+    return over(requirePlane(mat), () -> Objects.requireNonNull(mat)); // captured to stay reachable
   }
 
   /** Copies a 2-D Mat to a new matrix on a device. */
@@ -52,5 +49,22 @@ public final class Matrices {
       matrix.copyTo(target);
     }
     return mat;
+  }
+
+  private static Mat requirePlane(Mat mat) {
+    int dims = Objects.requireNonNull(mat, "mat").dims();
+    if (dims > 2) {
+      throw new IllegalArgumentException("mat has " + dims + " dimensions; expected 2");
+    }
+    return mat;
+  }
+
+  private static Matrix over(Mat mat, Runnable release) {
+    MatrixType type = MatrixType.ofOpenCv(mat.type());
+    int rows = mat.rows();
+    int cols = mat.cols();
+    long step =
+        rows > 1 && cols > 0 ? mat.step1() * type.depth().bytes() : (long) cols * type.bytes();
+    return Matrix.wrap(mat.dataAddr(), rows, cols, type, step, release);
   }
 }
