@@ -40,7 +40,7 @@ if(CMAKE_CUDA_COMPILER)
   find_package(CUDAToolkit 13)
 endif()
 if(CUDAToolkit_FOUND)
-  target_sources(core PRIVATE cuda/device.cu cuda/transform.cu cuda/match/match.cu
+  target_sources(core PRIVATE cuda/device.cu cuda/transform.cu cuda/match/match.cu cuda/match/select.cu
     cuda/reduce/bytes.cu cuda/reduce/reduce.cu cuda/reduce/wider.cu)
   target_link_libraries(core PUBLIC CUDA::cudart_static)
 else()

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "rules/match.hpp"
+#include "rules/match_task.hpp"
 #include "rules/reduce.hpp"
 #include "rules/transform.hpp"
 
@@ -22,14 +22,6 @@ struct NeedsScratch : std::exception {
   int64_t bytes;
 };
 
-struct MatchTask {
-  View query;
-  View train;
-  Norm norm;
-  int k;
-  Match* table;  // query.rows x k
-};
-
 class Stream {
  public:
   virtual ~Stream() = default;
@@ -38,6 +30,7 @@ class Stream {
   virtual void transform(const TransformTask& task) = 0;
   virtual void reduce(const ReduceTask& task) = 0;
   virtual void match(const MatchTask& task) = 0;
+  virtual void select(const SelectTask& task) = 0;
 
   void lend(uint8_t* memory, int64_t bytes) {
     scratch_ = memory;

@@ -140,9 +140,26 @@ cudev4j_result cudev4j_describe_reducer(int64_t custom) {
 }
 
 cudev4j_result cudev4j_match(int64_t stream, const cudev4j_matrix* query,
-                             const cudev4j_matrix* train, int norm, const cudev4j_matrix* table) {
+                             const cudev4j_matrix* train, int norm, float radius,
+                             const cudev4j_matrix* mask, int transposed, int k,
+                             const cudev4j_matrix* starts, const cudev4j_matrix* table) {
+  const PairMask pairs{at<uint8_t>(mask->address), transposed != 0 ? 1 : mask->step,
+                       transposed != 0 ? mask->step : 1};
+  const bool counts = k == 0 && starts->address == 0;
   return guarded([&] {
-    at<Stream>(stream)->match({viewOf(query), viewOf(train), static_cast<Norm>(norm),
-                               static_cast<int>(table->cols), at<Match>(table->address)});
+    at<Stream>(stream)->match({viewOf(query), viewOf(train), static_cast<Norm>(norm), radius, pairs,
+                               k, at<Match>(table->address), at<int32_t>(starts->address),
+                               counts ? at<int32_t>(table->address) : nullptr});
+  });
+}
+
+cudev4j_result cudev4j_select(int64_t stream, const cudev4j_matrix* forward,
+                              const cudev4j_matrix* backward, int direction, float ratio,
+                              int inclusive, float limit, const cudev4j_matrix* kept) {
+  return guarded([&] {
+    at<Stream>(stream)->select({at<Match>(forward->address), at<Match>(backward->address),
+                                static_cast<int>(forward->rows), static_cast<int>(forward->cols),
+                                static_cast<Direction>(direction), ratio, inclusive != 0, limit,
+                                at<Match>(kept->address), kept->rows});
   });
 }

@@ -25,6 +25,10 @@ class CpuStream final : public Stream {
   void transform(const TransformTask& task) override { cpu::transform(task); }
   void reduce(const ReduceTask& task) override { cpu::reduce(*this, task); }
   void match(const MatchTask& task) override { cpu::match(*this, task); }
+
+  void select(const SelectTask& task) override {
+    for (int64_t i = 0; i < task.outputs; ++i) task.kept[i] = task.select(i);
+  }
 };
 
 class Cpu final : public Device {

@@ -106,6 +106,11 @@ class GpuStream final : public Stream {
     lastResult_ = result;
   }
 
+  void select(const SelectTask& task) override {
+    lastResult_ = {};
+    context_.enter([&] { cuda::select(launcher_, task); });
+  }
+
   void match(const MatchTask& task) override {
     lastResult_ = {};
     ++launcher_.flag.token;

@@ -67,10 +67,20 @@ cudev4j_result cudev4j_reduce(int64_t stream, int reduction, int64_t custom, int
 /* Returns 8 times a custom reducer's number of fields, plus the depth that it takes. */
 cudev4j_result cudev4j_describe_reducer(int64_t custom);
 
-/* Fills `table`, a continuous query rows x k matrix of (train row, float distance) pairs, with each
- * query's k <= 2 nearest rows; a train row of -1 is no match. `norm` is OpenCV's number for it. */
+/* As rules/match_task.hpp describes. `table` is continuous and holds (train row, float distance)
+ * pairs, with a train row of -1 for no match; with k = 0 and no `starts` it takes 32-bit counts.
+ * `norm` is OpenCV's number. `mask` has a row for each query, or if `transposed` for each train
+ * row. */
 cudev4j_result cudev4j_match(int64_t stream, const cudev4j_matrix* query,
-                             const cudev4j_matrix* train, int norm, const cudev4j_matrix* table);
+                             const cudev4j_matrix* train, int norm, float radius,
+                             const cudev4j_matrix* mask, int transposed, int k,
+                             const cudev4j_matrix* starts, const cudev4j_matrix* table);
+
+/* Filters tables of nearest neighbours into the column `kept`, as rules/match_task.hpp describes.
+ */
+cudev4j_result cudev4j_select(int64_t stream, const cudev4j_matrix* forward,
+                              const cudev4j_matrix* backward, int direction, float ratio,
+                              int inclusive, float limit, const cudev4j_matrix* kept);
 
 #ifdef __cplusplus
 }

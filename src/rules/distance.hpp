@@ -2,8 +2,8 @@
 //
 // Sums over bytes and bits are integers, which any order of addition gets right. The sum over
 // floats has one order, so that every back end gives the same bits: element i goes into partial sum
-// i % 16 by `addSquare`, and the partial sums are added as a balanced tree of neighbours by
-// `addFour`.
+// i % 16 by `addSquare` or `addMagnitude`, and the partial sums are added as a balanced tree of
+// neighbours by `addFour`.
 #pragma once
 
 #include <cmath>
@@ -17,6 +17,16 @@ constexpr int kPartialSums = 16;
 CUDEV4J_RULE float addSquare(float sum, float a, float b) {
   const float difference = a - b;
   return fmaf(difference, difference, sum);
+}
+
+CUDEV4J_RULE float addMagnitude(float sum, float a, float b) { return sum + fabsf(a - b); }
+
+// A bit for each cell that differs: a bit, or for kHamming2 a pair of bits.
+template <class Word>
+CUDEV4J_RULE Word differingCells(Word a, Word b, Norm norm) {
+  const Word bits = a ^ b;
+  return norm == Norm::kHamming ? bits
+                                : (bits | bits >> 1U) & static_cast<Word>(0x5555555555555555U);
 }
 
 CUDEV4J_RULE float addFour(float a, float b, float c, float d) { return (a + b) + (c + d); }

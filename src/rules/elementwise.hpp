@@ -25,7 +25,8 @@ enum class Operation : uint8_t {
   kOr,
   kXor,
   kNot,
-  kCopy
+  kCopy,
+  kWidenHalf
 };
 
 struct Factors {
@@ -165,6 +166,16 @@ struct Convert : Identity<Exact> {
   using Work = void;
 };
 
+// From a half's bits to those of the same number as a float.
+struct WidenHalf : Convert {
+  template <class W>
+  static constexpr bool kMixes = std::is_integral_v<W>;
+
+  CUDEV4J_RULE static int32_t apply(int32_t a, int32_t /*b*/, const Factors& /*factors*/) {
+    return bitCast<int32_t>(Half{static_cast<uint16_t>(a)}.value());
+  }
+};
+
 // 255 where (a > b and alpha) or (a == b and beta), and 0 elsewhere; or the reverse if gamma. Each
 // factor is 255 or 0.
 struct Compare : Binary {
@@ -243,6 +254,7 @@ auto withFunctor(Operation operation, Visit visit) {
     case Operation::kOr: return visit(Or{});
     case Operation::kXor: return visit(Xor{});
     case Operation::kNot: return visit(Not{});
+    case Operation::kWidenHalf: return visit(WidenHalf{});
     default: return visit(Identity<Bitwise>{});
   }
   // clang-format on

@@ -8,7 +8,9 @@
 namespace cudev4j {
 
 // OpenCV's numbers.
-enum class Norm : uint8_t { kL2 = 4, kL2Squared = 5, kHamming = 6 };
+enum class Norm : uint8_t { kL1 = 2, kL2 = 4, kL2Squared = 5, kHamming = 6, kHamming2 = 7 };
+
+CUDEV4J_RULE bool countsBits(Norm norm) { return norm >= Norm::kHamming; }
 
 // A distance's bits above a train row. No distance is negative, so a smaller Match is a better one:
 // nearer, or as near and earlier.

@@ -8,18 +8,23 @@
 
 namespace cudev4j::cpu {
 
-struct FloatSquares {
+template <bool kSquares>
+struct FloatSum {
   using Element = float;
 
-  CUDEV4J_INLINE static float sum(const float* a, const float* b, int64_t length) {
+  CUDEV4J_INLINE static float add(float sum, float a, float b) {
+    return kSquares ? addSquare(sum, a, b) : addMagnitude(sum, a, b);
+  }
+
+  CUDEV4J_INLINE static float sum(const float* a, const float* b, int64_t length, Norm /*norm*/) {
     std::array<float, kPartialSums> partial{};
     const int64_t whole = length - length % kPartialSums;
     for (int64_t i = 0; i < whole; i += kPartialSums) {
 #pragma omp simd
-      for (int j = 0; j < kPartialSums; ++j) partial[j] = addSquare(partial[j], a[i + j], b[i + j]);
+      for (int j = 0; j < kPartialSums; ++j) partial[j] = add(partial[j], a[i + j], b[i + j]);
     }
     for (int64_t i = whole; i < length; ++i) {
-      partial[i - whole] = addSquare(partial[i - whole], a[i], b[i]);
+      partial[i - whole] = add(partial[i - whole], a[i], b[i]);
     }
     std::array<float, 4> fours{};
     for (size_t i = 0; i < fours.size(); ++i) {
@@ -30,10 +35,12 @@ struct FloatSquares {
   }
 };
 
-struct ByteSquares {
+template <bool kSquares>
+struct ByteSum {
   using Element = uint8_t;
 
-  CUDEV4J_INLINE static int64_t sum(const uint8_t* a, const uint8_t* b, int64_t length) {
+  CUDEV4J_INLINE static int64_t sum(const uint8_t* a, const uint8_t* b, int64_t length,
+                                    Norm /*norm*/) {
     constexpr int64_t kRun = 1 << 15;  // whose sum fits 31 bits
     int64_t total = 0;
     for (int64_t first = 0; first < length; first += kRun) {
@@ -41,7 +48,7 @@ struct ByteSquares {
       int32_t run = 0;
       for (int64_t i = first; i < end; ++i) {
         const auto difference = static_cast<int16_t>(a[i] - b[i]);
-        run += difference * difference;
+        run += kSquares ? difference * difference : std::abs(difference);
       }
       total += run;
     }
@@ -52,7 +59,7 @@ struct ByteSquares {
 struct DifferingBits {
   using Element = uint8_t;
 
-  CUDEV4J_INLINE static int64_t sum(const uint8_t* a, const uint8_t* b, int64_t length) {
+  CUDEV4J_INLINE static int64_t sum(const uint8_t* a, const uint8_t* b, int64_t length, Norm norm) {
     constexpr int64_t kWordBytes = sizeof(uint64_t);
     int64_t total = 0;
     int64_t i = 0;
@@ -61,9 +68,9 @@ struct DifferingBits {
       uint64_t right = 0;
       std::memcpy(&left, a + i, kWordBytes);
       std::memcpy(&right, b + i, kWordBytes);
-      total += __builtin_popcountll(left ^ right);
+      total += __builtin_popcountll(differingCells(left, right, norm));
     }
-    for (; i < length; ++i) total += __builtin_popcount(a[i] ^ b[i]);
+    for (; i < length; ++i) total += __builtin_popcount(differingCells<uint32_t>(a[i], b[i], norm));
     return total;
   }
 };

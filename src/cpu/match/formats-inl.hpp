@@ -9,6 +9,7 @@
 
 #include <hwy/highway.h>
 
+#include "cpu/match/exact.hpp"
 #include "cpu/match/part.hpp"
 #include "rules/filter.hpp"
 
@@ -20,7 +21,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 using WordTag = hn::CappedTag<uint32_t, 16>;
 using Words = hn::Vec<WordTag>;
 
-struct Bits {
+// Bytes as they are. With kNorm, Hamming or L1, a word's cost needs no bias.
+template <Norm kNorm>
+struct Raw {
   using Cost = int32_t;
   using Tag = hn::Rebind<Cost, WordTag>;
   using Costs = hn::Vec<Tag>;
@@ -29,12 +32,27 @@ struct Bits {
   template <bool kQuery>
   static Cost pack(const Plan& plan, const uint8_t* row, uint32_t* words) {
     words[plan.words - 1] = 0;
-    std::memcpy(words, row, plan.task.train.cols);
+    if (plan.form == Form::kWholeFloats) {
+      std::copy_n(reinterpret_cast<const float*>(row), plan.task.train.cols,
+                  reinterpret_cast<uint8_t*>(words));
+    } else {
+      std::memcpy(words, row, plan.task.train.cols);
+    }
     return 0;
   }
 
   static HWY_INLINE Costs add(Costs sum, Words queries, Words row) {
-    return hn::Add(sum, hn::BitCast(Tag(), hn::PopulationCount(hn::Xor(queries, row))));
+    if constexpr (kNorm == Norm::kL1) {
+      const hn::Repartition<uint8_t, Tag> bytes;
+      const auto gaps = hn::AbsDiff(hn::BitCast(bytes, queries), hn::BitCast(bytes, row));
+      return hn::SumOfMulQuadAccumulate(Tag(), gaps, hn::Set(hn::Repartition<int8_t, Tag>(), 1),
+                                        sum);
+    } else {
+      Words cells = hn::Xor(queries, row);
+      if (kNorm == Norm::kHamming2)
+        cells = hn::And(hn::Or(cells, hn::ShiftRight<1>(cells)), hn::Set(WordTag(), 0x55555555));
+      return hn::Add(sum, hn::BitCast(Tag(), hn::PopulationCount(cells)));
+    }
   }
 
   static HWY_INLINE Costs cost(Costs sum, Cost /*trainBias*/) { return sum; }
@@ -75,6 +93,7 @@ struct Bytes {
 
 // Floats in the filter's frame. The query's bias + cost is only near the sum.
 struct Floats {
+  using Metric = FloatSum<true>;
   using Cost = float;
   using Tag = hn::Rebind<Cost, WordTag>;
   using Costs = hn::Vec<Tag>;
@@ -105,9 +124,34 @@ struct Floats {
   }
 
   static Cost limit(const Plan& plan, Match match, Cost queryBias) {
-    if (distanceOf(match) == 0) return -INFINITY;  // a later row cannot beat it
     const FilterBound bound{plan.words, plan.task.norm, plan.scale, kFloatRounding};
     return atLeast(bound.reach(distanceOf(match), std::sqrt(queryBias)) - queryBias);
+  }
+};
+
+// L1 of floats as they are, added in another order than the exact one.
+struct Magnitudes {
+  using Metric = FloatSum<false>;
+  using Cost = float;
+  using Tag = hn::Rebind<Cost, WordTag>;
+  using Costs = hn::Vec<Tag>;
+  static constexpr bool kExact = false;
+
+  template <bool kQuery>
+  static Cost pack(const Plan& plan, const uint8_t* row, uint32_t* words) {
+    std::memcpy(words, row, plan.words * sizeof(float));
+    return 0;
+  }
+
+  static HWY_INLINE Costs add(Costs sum, Words queries, Words row) {
+    return hn::Add(sum, hn::AbsDiff(hn::BitCast(Tag(), queries), hn::BitCast(Tag(), row)));
+  }
+
+  static HWY_INLINE Costs cost(Costs sum, Cost /*trainBias*/) { return sum; }
+
+  static Cost limit(const Plan& plan, Match match, Cost /*queryBias*/) {
+    const float reach = atLeast(distanceOf(match) * (1 + (plan.words + 16) * 0x1p-22));
+    return reach < FLT_MAX ? reach : INFINITY;
   }
 };
 

@@ -36,7 +36,7 @@ bool areWhole(const MatchTask& task, int workers) {
 Form chooseForm(const MatchTask& task, int workers) {
   const int length = task.train.cols;
   if (task.query.rows < kFewestPackedQueries || length > kLongestPackedRow) return Form::kPlain;
-  if (task.norm == Norm::kHamming) return Form::kBits;
+  if (countsBits(task.norm)) return Form::kBits;
   if (task.train.depth == Depth::kU8) return Form::kBytes;
   return length <= kLongestWholeRow && areWhole(task, workers) ? Form::kWholeFloats : Form::kFloats;
 }
@@ -74,10 +74,23 @@ struct Partition {
     const int most = std::clamp(kPanelWords / words, 1, 1024);
     chunkQueries = roundUp(std::min(ceilDiv(task.query.rows, wanted), most), kPanelUnit);
     chunks = ceilDiv(task.query.rows, chunkQueries);
-    splitRows = ceilDiv(task.train.rows, chunks >= workers ? 1 : ceilDiv(wanted, chunks));
+    splitRows = ceilDiv(task.train.rows,
+                        chunks >= workers || task.starts != nullptr ? 1 : ceilDiv(wanted, chunks));
     splits = ceilDiv(task.train.rows, splitRows);
   }
 };
+
+void finishQueries(const MatchTask& task, Collector* best, int first, int count, int splits) {
+  for (int64_t query = first; query < first + count; ++query) {
+    for (int64_t split = 1; split < splits; ++split)
+      best[query].merge(best[split * task.query.rows + query]);
+    if (task.counts != nullptr) {
+      task.counts[query] = best[query].size;
+    } else {
+      best[query].sort();
+    }
+  }
+}
 
 }  // namespace
 
@@ -93,17 +106,20 @@ void match(const Stream& stream, const MatchTask& task) {
   const Partition cut(task, words, workers);
 
   std::vector<Workspace> workspaces(workers);
-  BestTwo* best = inScratch(stream, [&](Arena& arena) {
+  // The first split collects in the table, and the others beside it.
+  const int sparePlaces = std::min(task.k, cut.splitRows);
+  Match* spares = nullptr;
+  Collector* best = inScratch(stream, [&](Arena& arena) {
     plan.shifts = arena.take<float>(words);
     for (Workspace& space : workspaces) {
       space = {arena.take<uint32_t>(int64_t{cut.chunkQueries} * words),
-               arena.take<Bias>(cut.chunkQueries),
-               arena.take<uint32_t>(cut.chunkQueries),
-               arena.take<int32_t>(cut.chunkQueries),
+               arena.take<Bias>(cut.chunkQueries), arena.take<uint32_t>(cut.chunkQueries),
+
                arena.take<uint32_t>(int64_t{plan.blockRows} * words),
                arena.take<Bias>(plan.blockRows)};
     }
-    return arena.take<BestTwo>(int64_t{queries} * cut.splits);
+    spares = arena.take<Match>(int64_t{queries} * (cut.splits - 1) * sparePlaces);
+    return arena.take<Collector>(int64_t{queries} * cut.splits);
   });
   if (form == Form::kFloats) chooseFrame(plan);
 
@@ -114,15 +130,17 @@ void match(const Stream& stream, const MatchTask& task) {
     const Part part{firstQuery, std::min(cut.chunkQueries, queries - firstQuery), firstRow,
                     std::min(cut.splitRows, task.train.rows - firstRow),
                     best + split * queries + firstQuery};
-    std::uninitialized_default_construct_n(part.best, part.queries);
-    scan(plan, part, workspaces[worker]);
-  });
-  for (int64_t query = 0; query < queries; ++query) {
-    for (int64_t split = 1; split < cut.splits; ++split) {
-      best[query].offer(best[split * queries + query]);
+    for (int64_t query = firstQuery; query < firstQuery + part.queries; ++query) {
+      const bool spare = split > 0 && task.k > 0;
+      const int capacity = spare ? sparePlaces : task.capacityOf(query);
+      best[split * queries + query] = {
+          spare ? spares + ((split - 1) * queries + query) * sparePlaces : task.placesOf(query),
+          capacity, capacity == 0 ? 0 : task.cutoff()};
     }
-    best[query].store(task.table + query * task.k, task.k);
-  }
+    scan(plan, part, workspaces[worker]);
+    if (cut.splits == 1) finishQueries(task, best, firstQuery, part.queries, 1);
+  });
+  if (cut.splits > 1) finishQueries(task, best, 0, queries, cut.splits);
 }
 
 }  // namespace cudev4j::cpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arena.hpp"
+#include "cpu/match/collector.hpp"
 
 namespace cudev4j::cpu {
 
@@ -19,8 +20,8 @@ struct Workspace {
   uint32_t* panels;  // packed queries, each in one lane of consecutive vectors
   Bias* queryBias;
   uint32_t* limits;  // for each query, the highest cost that may still be a match
-  int32_t* lowest;   // for each query, the lowest exact cost so far
-  uint32_t* block;   // packed train rows
+
+  uint32_t* block;  // packed train rows
   Bias* trainBias;
 };
 
@@ -39,7 +40,7 @@ struct Part {
   int queries;
   int firstRow;
   int rows;
-  BestTwo* best;  // for each query of the part
+  Collector* best;  // for each query of the part
 };
 
 }  // namespace cudev4j::cpu

@@ -33,8 +33,8 @@ HWY_INLINE void keepInRegister([[maybe_unused]] Vector& vector) {
 template <class Metric>
 HWY_INLINE Match measure(const MatchTask& task, int query, int row) {
   using Element = typename Metric::Element;
-  const auto sum =
-      Metric::sum(task.query.row<Element>(query), task.train.row<Element>(row), task.train.cols);
+  const auto sum = Metric::sum(task.query.row<Element>(query), task.train.row<Element>(row),
+                               task.train.cols, task.norm);
   return makeMatch(finish(sum, task.norm), row);
 }
 
@@ -42,8 +42,8 @@ template <class Metric>
 void scanPlainly(const MatchTask& task, const Part& part) {
   for (int row = part.firstRow; row < part.firstRow + part.rows; ++row) {
     for (int query = 0; query < part.queries; ++query) {
-      const Match match = measure<Metric>(task, part.firstQuery + query, row);
-      if (match < part.best[query].second) part.best[query].offer(match);
+      if (!task.mask.allows(part.firstQuery + query, row)) continue;
+      part.best[query].offer(measure<Metric>(task, part.firstQuery + query, row));
     }
   }
 }
@@ -88,8 +88,7 @@ class PackedScan {
       uint32_t* column = space_.panels + int64_t{query - lane} * words + lane;
       for (int64_t word = 0; word < words; ++word)
         column[word * kPanelQueries] = space_.block[word];
-      space_.limits[query] = bitCast<uint32_t>(spare ? Range::lowest() : Range::max());
-      space_.lowest[query] = INT32_MAX;
+      space_.limits[query] = bitCast<uint32_t>(spare ? Range::lowest() : limitOf(query));
     }
   }
 
@@ -154,21 +153,34 @@ class PackedScan {
     auto limit = bitCast<Cost>(space_.limits[query]);
     if (cost > limit) return;  // an earlier row of the tile has lowered it
     const MatchTask& task = plan_.task;
-    const auto bias = bitCast<Cost>(space_.queryBias[query]);
-    BestTwo& best = part_.best[query];
+    if (!task.mask.allows(part_.firstQuery + query, row)) return;
+    Collector& best = part_.best[query];
     if constexpr (Format::kExact) {
-      // Rows come in order, so a later one must beat the k-th lowest cost outright.
-      best.offer(makeMatch(finish(bias + cost, task.norm), row));
-      int32_t& lowest = space_.lowest[query];
-      limit = (task.k == 1 ? cost : std::max(cost, lowest)) - 1;
-      lowest = std::min(cost, lowest);
+      // Rows come in order, so after one is refused no later one as costly can be taken.
+      const bool taken = best.offer(makeMatch(finish(biasOf(query) + cost, task.norm), row));
+      limit = std::min(limit, taken ? limitOf(query) : cost - 1);
     } else {
-      const Match match = measure<FloatSquares>(task, part_.firstQuery + query, row);
-      if (match >= best.last(task.k)) return;
-      best.offer(match);
-      limit = Format::limit(plan_, best.last(task.k), bias);
+      if (!best.offer(measure<typename Format::Metric>(task, part_.firstQuery + query, row)))
+        return;
+      limit = limitOf(query);
     }
     space_.limits[query] = bitCast<uint32_t>(limit);
+  }
+
+  [[nodiscard]] HWY_INLINE Cost biasOf(int query) const {
+    return bitCast<Cost>(space_.queryBias[query]);
+  }
+
+  [[nodiscard]] HWY_INLINE Cost limitOf(int query) const {
+    const Collector& best = part_.best[query];
+    if (best.size == best.capacity && distanceOf(best.cutoff) == 0) return Range::lowest();
+    if constexpr (Format::kExact) {
+      const double limit =
+          std::floor(largestSum(distanceOf(best.cutoff), plan_.task.norm)) - biasOf(query);
+      return static_cast<Cost>(std::min<double>(limit, Range::max()));
+    } else {
+      return Format::limit(plan_, best.cutoff, biasOf(query));
+    }
   }
 
   const Plan plan_;
@@ -187,19 +199,28 @@ bool isWhole(const View& floats) {
 
 void scan(const Plan& plan, const Part& part, const Workspace& workspace) {
   const MatchTask& task = plan.task;
+  const bool squares = task.norm != Norm::kL1;
+  const auto packed = [&](auto format) {
+    PackedScan<decltype(format)>(plan, part, workspace).run();
+  };
   switch (plan.form) {
     case Form::kBits:
-      return PackedScan<Bits>(plan, part, workspace).run();
+      return task.norm == Norm::kHamming ? packed(Raw<Norm::kHamming>{})
+                                         : packed(Raw<Norm::kHamming2>{});
     case Form::kBytes:
-      return PackedScan<Bytes<uint8_t>>(plan, part, workspace).run();
+      return squares ? packed(Bytes<uint8_t>{}) : packed(Raw<Norm::kL1>{});
     case Form::kWholeFloats:
-      return PackedScan<Bytes<float>>(plan, part, workspace).run();
+      return squares ? packed(Bytes<float>{}) : packed(Raw<Norm::kL1>{});
     case Form::kFloats:
-      return PackedScan<Floats>(plan, part, workspace).run();
+      return squares ? packed(Floats{}) : packed(Magnitudes{});
     case Form::kPlain:
-      if (task.norm == Norm::kHamming) return scanPlainly<DifferingBits>(task, part);
-      if (task.train.depth == Depth::kU8) return scanPlainly<ByteSquares>(task, part);
-      return scanPlainly<FloatSquares>(task, part);
+      if (countsBits(task.norm)) return scanPlainly<DifferingBits>(task, part);
+      if (task.train.depth == Depth::kU8) {
+        return squares ? scanPlainly<ByteSum<true>>(task, part)
+                       : scanPlainly<ByteSum<false>>(task, part);
+      }
+      return squares ? scanPlainly<FloatSum<true>>(task, part)
+                     : scanPlainly<FloatSum<false>>(task, part);
   }
 }
 

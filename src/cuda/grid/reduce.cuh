@@ -8,6 +8,20 @@
 
 namespace cudev4j::cuda {
 
+// Calls `visit(state, number)` on each state through one copy of its code. What follows the walk
+// runs once, so its time goes into fetching instructions.
+template <class Reducer, int kStates, class Visit>
+__device__ __forceinline__ void forEachState(Reducer (&states)[kStates], Visit visit) {
+#pragma unroll 1
+  for (int number = 0; number < kStates; ++number) {
+    Reducer state = states[0];
+    visit(state, number);
+#pragma unroll
+    for (int i = 1; i < kStates; ++i) states[i - 1] = states[i];
+    states[kStates - 1] = state;
+  }
+}
+
 // Merges each team's states into its member 0. Teams vary in size and may be interleaved, which
 // CUB's block and warp reductions do not allow.
 template <class Reducer, int kStates>
@@ -17,8 +31,7 @@ __device__ __forceinline__ void mergeTeams(const ReducePlan& plan, int member,
   __shared__ alignas(Reducer) uint8_t memory[kReduceThreads * sizeof(Reducer)];
   Reducer* own = reinterpret_cast<Reducer*>(memory) + threadIdx.x;
   const int shuffled = plan.tileChannels == 1 ? min(plan.team, kLanes) : 1;
-#pragma unroll
-  for (Reducer& state : states) {
+  forEachState(states, [&](Reducer& state, int /*number*/) {
     if (plan.team > shuffled) __syncthreads();
 #pragma unroll 1
     for (int half = plan.team / 2; half >= shuffled; half /= 2) {
@@ -26,12 +39,12 @@ __device__ __forceinline__ void mergeTeams(const ReducePlan& plan, int member,
       __syncthreads();
       if (member < half) state.merge(own[half * plan.tileChannels]);
     }
-    if (member >= kLanes) continue;
+    if (member >= kLanes) return;
 #pragma unroll 1
     for (int half = shuffled / 2; half > 0; half /= 2) {
       state.merge(cub::ShuffleDown<kLanes>(state, half, kLanes - 1, ~0U));
     }
-  }
+  });
 }
 
 // Whether this block is the last of its tile to get here. If so it sees what the others wrote.
@@ -39,9 +52,12 @@ __device__ __forceinline__ bool finishesTile(const ReducePlan& plan, unsigned ti
   __syncthreads();
   bool last = false;
   if (threadIdx.x == 0) {
-    __threadfence();
-    last = atomicInc(plan.tickets + tile, plan.splits - 1) == plan.splits - 1;
-    __threadfence();
+    unsigned before = 0;
+    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                 : "=r"(before)
+                 : "l"(plan.tickets + tile), "r"(plan.splits - 1)
+                 : "memory");
+    last = before == plan.splits - 1;
   }
   return __syncthreads_or(last) != 0;
 }
@@ -79,7 +95,8 @@ __global__ void __launch_bounds__(kReduceThreads, reduceBlocksPerSm(sizeof(Reduc
       states[i] = {};
     }
     if (!finishesTile(plan, tile)) return;
-    constexpr int kAtOnce = ceilDiv(64, sizeof states);  // loaded before any is merged
+    constexpr int kAtOnce =
+        ceilDiv(kDense ? 64 : 128, sizeof states);  // loaded before any is merged
 #pragma unroll 1
     for (unsigned first = member; first < plan.splits; first += kAtOnce * plan.team) {
       Reducer others[kAtOnce * Thread::kStates];
@@ -96,11 +113,10 @@ __global__ void __launch_bounds__(kReduceThreads, reduceBlocksPerSm(sizeof(Reduc
   }
 
   if (!active || member != 0) return;
-#pragma unroll
-  for (int i = 0; i < Thread::kStates; ++i) {
+  forEachState(states, [&](const Reducer& state, int i) {
     plan.sink.store(group, channel + i / Source::kStreams, i % Source::kStreams, Source::kStreams,
-                    Reducer::kFields, [&](int field) { return states[i].field(field); });
-  }
+                    Reducer::kFields, [&](int field) { return state.field(field); });
+  });
 }
 
 template <class Source, class Reducer>

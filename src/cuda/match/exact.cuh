@@ -30,6 +30,24 @@ __device__ __forceinline__ void offerAtomically(Match* places, int k, Match matc
   }
 }
 
+// A quad measures up to four rows. Lane c gets the match with rows[c], which it names as `ownRow`
+// unless that is no row.
+template <class Metric, int kRows>
+__device__ __forceinline__ Match measureInQuad(const MatchTask& task, int query,
+                                               const uint32_t (&rows)[kRows], uint32_t ownRow) {
+  const QuadSums<Metric, 1, kRows> sums(task.query, {static_cast<uint32_t>(query)}, task.train,
+                                        rows, task.norm);
+  auto ownSum = sums.total(0, 0);
+#pragma unroll
+  for (int t = 1; t < kRows; ++t) {
+    const auto sum = sums.total(0, t);
+    if (t == laneInQuad()) ownSum = sum;
+  }
+  return ownRow < static_cast<uint32_t>(task.train.rows)
+             ? makeMatch(finish(ownSum, task.norm), ownRow)
+             : kNoMatch;
+}
+
 // A warp takes four queries through train rows [begin, end). Lane c of a quad keeps query c's best.
 template <class Metric>
 __device__ __forceinline__ BestTwo scanExactly(const MatchTask& task,
@@ -42,7 +60,7 @@ __device__ __forceinline__ BestTwo scanExactly(const MatchTask& task,
     uint32_t rows[kRows];
 #pragma unroll
     for (int t = 0; t < kRows; ++t) rows[t] = min(first + t * kQuadsPerWarp, end - 1);
-    const QuadSums<Metric, kQuad, kRows> sums(task.query, queries, task.train, rows);
+    const QuadSums<Metric, kQuad, kRows> sums(task.query, queries, task.train, rows, task.norm);
 #pragma unroll
     for (int t = 0; t < kRows; ++t) {
       auto own = sums.total(0, t);

@@ -2,7 +2,10 @@
 //
 // In each, score = query . row + the row's bias, and a higher score is a nearer row. The scan turns
 // the best score of a group of rows into a key: a rank (lower is nearer) above the group's number.
-// `limit` gives the worst rank that can hide a match as good as a given one.
+//   limit          the worst rank that can hide a match as good as a given one
+//   lowestScore    of any row within a distance
+//   roughDistance  nearly always at least the distance of a group's best row, given its rank
+//   barredScore    no better than any row's, for a row that a mask bars
 #pragma once
 
 #include <climits>
@@ -76,14 +79,26 @@ struct Bytes {
     return (best >> droppedBits) * -kGroupsPerSplit + group;
   }
 
+  [[nodiscard]] __device__ Score barredScore() const {
+    return -widestScore(packed.train.rows.cols);
+  }
+
+  [[nodiscard]] __device__ static Score lowestScore(float distance, Score queryBias, Norm norm) {
+    return -queryBias - static_cast<int>(fmin(largestSum(distance, norm) / 2, 0x1p30)) - 1;
+  }
+
   [[nodiscard]] __device__ Nominee limit(Match match, Score queryBias, Norm norm) const {
-    const double halfSum = fmin(largestSum(distanceOf(match), norm) / 2, 0x1p30);
-    const int lowestScore = -queryBias - static_cast<int>(halfSum) - 1;
-    return makeNominee(-(lowestScore >> droppedBits), UINT32_MAX);
+    return makeNominee(-(lowestScore(distanceOf(match), queryBias, norm) >> droppedBits),
+                       UINT32_MAX);
+  }
+
+  [[nodiscard]] __device__ float roughDistance(int rank, Score queryBias, Norm norm) const {
+    return finish(2 * (rank * (int64_t{1} << droppedBits) - queryBias + 1), norm);
   }
 };
 
 // Each bit beside its complement, so that an AND counts the bits that agree. XOR is not native.
+// For kHamming2, a pair of bits becomes four, of which its value sets one.
 struct Bits {
   using Score = int;
   using Metric = DifferingBits<uint32_t>;
@@ -103,10 +118,22 @@ struct Bits {
     return best * -kGroupsPerSplit + group;
   }
 
-  [[nodiscard]] __device__ Nominee limit(Match match, Score /*queryBias*/, Norm /*norm*/) const {
-    const int bits = packed.train.rows.cols * CHAR_BIT / 2;
-    const auto distance = static_cast<int>(fminf(distanceOf(match), static_cast<float>(bits)));
-    return makeNominee(distance - bits, rowOf(match));
+  [[nodiscard]] __device__ int cells(Norm norm) const {
+    return packed.train.rows.cols * CHAR_BIT / (norm == Norm::kHamming ? 2 : 4);
+  }
+
+  [[nodiscard]] __device__ static Score barredScore() { return 0; }
+
+  [[nodiscard]] __device__ Score lowestScore(float distance, Score /*queryBias*/, Norm norm) const {
+    return cells(norm) - static_cast<int>(fminf(distance, static_cast<float>(cells(norm))));
+  }
+
+  [[nodiscard]] __device__ Nominee limit(Match match, Score queryBias, Norm norm) const {
+    return makeNominee(-lowestScore(distanceOf(match), queryBias, norm), rowOf(match));
+  }
+
+  [[nodiscard]] __device__ float roughDistance(int rank, Score /*queryBias*/, Norm norm) const {
+    return static_cast<float>(cells(norm) + rank);
   }
 };
 
@@ -133,9 +160,26 @@ struct Halves {
     return (__float_as_int(-queryBias - best) & -kGroupsPerSplit) | group;
   }
 
+  [[nodiscard]] __device__ double reach(float distance, Score queryBias, Norm norm) const {
+    return FilterBound{length, norm, *scale, kHalfRounding}.reach(distance, sqrtf(-2 * queryBias));
+  }
+
+  [[nodiscard]] __device__ static Score barredScore() { return -INFINITY; }
+
+  [[nodiscard]] __device__ Score lowestScore(float distance, Score queryBias, Norm norm) const {
+    return -atLeast(reach(distance, queryBias, norm) / 2 + queryBias);
+  }
+
+  // The errors are about as large on the way back from the frame.
+  [[nodiscard]] __device__ float roughDistance(int rank, Score queryBias, Norm norm) const {
+    const auto unframed = [&](double sum) { return finish(sum / *scale / *scale, norm); };
+    const float half =
+        __int_as_float(min(max(rank + 1, 0), 0x7F800000 >> kGroupBits) << kGroupBits);
+    return unframed(reach(unframed(2.0 * half), queryBias, norm));
+  }
+
   [[nodiscard]] __device__ Nominee limit(Match match, Score queryBias, Norm norm) const {
-    const FilterBound bound{length, norm, *scale, kHalfRounding};
-    const float half = atLeast(bound.reach(distanceOf(match), sqrtf(-2 * queryBias)) / 2);
+    const float half = atLeast(reach(distanceOf(match), queryBias, norm) / 2);
     return makeNominee(__float_as_int(half) >> kGroupBits, UINT32_MAX);
   }
 };
@@ -148,6 +192,16 @@ struct HalvesOrBytes {
   Bytes bytes;
   Flag fractional;
 };
+
+// The task with the rows that the exact distance reads.
+template <class Format>
+CUDEV4J_RULE MatchTask rowsToMeasure(MatchTask task, const Format& format) {
+  if constexpr (Format::kReranksPacked) {
+    task.query = format.packed.query.rows;
+    task.train = format.packed.train.rows;
+  }
+  return task;
+}
 
 // Calls `work` with the format to use, and with how many times smaller than planned its rows are.
 template <class Format, class Work>

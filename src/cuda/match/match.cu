@@ -1,7 +1,8 @@
-// Plans a match and queues its steps: pack, scan, re-rank, and an exact scan of what stays in
-// doubt.
+// Plans a match and queues its steps, which docs/architecture.md describes.
 #include <algorithm>
 
+#include "cuda/match/floor.cuh"
+#include "cuda/match/gather.cuh"
 #include "cuda/match/rerank.cuh"
 #include "cuda/operations.cuh"
 
@@ -12,13 +13,23 @@ constexpr int kFirstTensorArchitecture = 80;
 constexpr int kLongestFilteredRow = 8192;  // its centres fill 32 KiB of shared memory
 constexpr int kBatchUnit = 256;            // a multiple of every shape's kBlockQueries
 
-// Queries go in batches. That bounds the nominations' memory, and keeps even an exact scan on a
+// Whether two places in registers serve, with no bitmap.
+bool isNearestTwo(const MatchTask& task) {
+  return (task.k == 1 || task.k == 2) && task.mask.data == nullptr && task.radius == FLT_MAX;
+}
+
+// Queries go in batches. That bounds the scratch memory, and keeps even an exact scan on a
 // small GPU short of a display's watchdog.
 int batchRows(const MatchTask& task) {
   constexpr int64_t kElementPairsPerLaunch = int64_t{1} << 38;
   constexpr int64_t kMostQueries = 1 << 17;
   const int64_t perQuery = int64_t{task.train.rows} * std::max(task.train.cols, 32);
-  const int64_t most = std::clamp(kElementPairsPerLaunch / perQuery, int64_t{1}, kMostQueries);
+  constexpr int64_t kBitmapBytes = 1 << 28;
+  const int64_t bytesPerQuery =
+      task.train.rows / CHAR_BIT + int64_t{task.k} * kQuad * int64_t{sizeof(int4)} + 1;
+  const int64_t fitting = isNearestTwo(task) ? kMostQueries : kBitmapBytes / bytesPerQuery;
+  const int64_t most =
+      std::clamp(std::min(kElementPairsPerLaunch / perQuery, fitting), int64_t{1}, kMostQueries);
   const int64_t queries = task.query.rows;
   const int64_t even = ceilDiv(queries, ceilDiv(queries, roundUp(most, kBatchUnit)));
   return static_cast<int>(std::min(roundUp(even, kBatchUnit), queries));
@@ -27,22 +38,20 @@ int batchRows(const MatchTask& task) {
 template <class Work>
 void forEachBatch(const MatchTask& task, int batch, Work work) {
   for (int first = 0; first < task.query.rows;) {
-    MatchTask part = task;
-    part.query = task.query.rowRange(first, std::min(batch, task.query.rows - first));
-    part.table += int64_t{first} * task.k;
+    const MatchTask part = task.forQueries(first, std::min(batch, task.query.rows - first));
     work(part, first);
     first += part.query.rows;
   }
 }
 
 // Cuts the train rows into the splits that finish soonest, counting whole waves of blocks.
-Nominations chooseSplits(int trainRows, int queryBlocks, int multiprocessors) {
-  constexpr int kSetUpUnits = 1;    // what a block spends on loading queries and storing keys
-  constexpr int kFewestSplits = 4;  // with fewer, a query's rivals often share a slot
+Nominations chooseSplits(int trainRows, int k, int queryBlocks, int multiprocessors) {
+  constexpr int kSetUpUnits = 1;  // what a block spends on loading queries and storing keys
+  const int fewestSplits = std::max(4, k / 2);  // with fewer, a query's rivals often share a slot
   constexpr int kMostUnitsPerSplit = kGroupsPerSplit * kQuadsPerWarp * kQuad / kRowPadding;
   const int units = ceilDiv(trainRows, kRowPadding);
   const int wave = multiprocessors * kScanBlocksPerSm;
-  const int fewest = std::max(ceilDiv(units, kMostUnitsPerSplit), std::min(units, kFewestSplits));
+  const int fewest = std::max(ceilDiv(units, kMostUnitsPerSplit), std::min(units, fewestSplits));
   const int fewestWaves = ceilDiv(fewest * queryBlocks, wave);
   int bestUnits = 0;
   int bestCost = INT_MAX;
@@ -92,39 +101,76 @@ Format forQueries(Format format, int first, int count) {
 }
 
 template <class Format>
-void resolveDoubts(const Launcher& launcher, MatchTask task, const Format& format,
+void resolveDoubts(const Launcher& launcher, const MatchTask& task, const Format& format,
                    QueryList doubts) {
   if constexpr (std::is_same_v<Format, Bytes>) {
-    task.query = format.packed.query.rows;
-    task.train = format.packed.train.rows;
-    launchExact<Bytes::Metric>(launcher, task, doubts);
+    launchExact<Bytes::Metric>(launcher, rowsToMeasure(task, format), doubts);
   } else if constexpr (!std::is_same_v<Format, Bits>) {
     launchExact<FloatSquares>(launcher, task, doubts);
   }
 }
 
+template <class Shape, Pass kPass, class Format>
+void launchScan(const Launcher& launcher, int queries, const ScanArguments<Format>& arguments) {
+  launcher.launch(scanKernel<Format, Shape, kPass>,
+                  ceilDiv(queries, Shape::kBlockQueries) * arguments.nominations.splits,
+                  kScanThreads, arguments);
+}
+
+template <class Shape, class Format>
+void matchNearestTwo(const Launcher& launcher, const MatchTask& task,
+                     const ScanArguments<Format>& scan, QueryList doubts) {
+  launchScan<Shape, Pass::kNominate>(launcher, task.query.rows, scan);
+  launcher.launch(rerankKernel<Format>, ceilDiv(task.query.rows, kRerankWarps), kRerankThreads,
+                  RerankArguments<Format>{task, scan.format, scan.nominations, doubts});
+  resolveDoubts(launcher, task, scan.format, doubts);
+}
+
+template <class Shape, class Format>
+void matchByBitmap(const Launcher& launcher, const MatchTask& task,
+                   const ScanArguments<Format>& scan, float* reaches, void* floors) {
+  const int queries = task.query.rows;
+  if (scan.masked) launchMask(launcher, task, scan.bitmap);
+  if (task.k > 0) {
+    scan.masked ? launchScan<Shape, Pass::kNominateAllowed>(launcher, queries, scan)
+                : launchScan<Shape, Pass::kNominate>(launcher, queries, scan);
+  }
+  launcher.launch(floorKernel<Format>, ceilDiv(queries, kFloorThreads / kWarp), kFloorThreads,
+                  FloorArguments<Format>{task, scan.format, scan.nominations, reaches, floors});
+  launchScan<Shape, Pass::kFlag>(launcher, queries, scan);
+  launchGather<Format>(launcher, {task, scan.format, scan.bitmap, reaches});
+}
+
 template <class Format, class Shape>
 void matchInShape(const Launcher& launcher, const MatchTask& task, int pieces) {
   const int batch = batchRows(task);
-  Nominations nominations =
-      chooseSplits(task.train.rows, ceilDiv(batch, Shape::kBlockQueries), launcher.multiprocessors);
+  const bool nearestTwo = isNearestTwo(task);
+  Nominations nominations = chooseSplits(
+      task.train.rows, task.k, ceilDiv(batch, Shape::kBlockQueries), launcher.multiprocessors);
   QueryList doubts{};
+  Bitmap bitmap{nullptr, nearestTwo ? 0 : roundUp(batch, kBatchUnit)};
+  float* reaches = nullptr;
+  void* floors = nullptr;
   const Format format = inScratch(launcher.owner, [&](Arena& arena) {
     nominations.slots = arena.take<int4>(int64_t{batch} * nominations.splits * kQuad);
     doubts = {arena.take<int>(1), arena.take<int>(batch)};
+    bitmap.words = arena.take<uint32_t>(int64_t{bitmap.queries} *
+                                        ceilDiv(task.train.rows, kRowPadding) * kQuad);
+    reaches = arena.take<float>(bitmap.queries);
+    floors = arena.take<int32_t>(bitmap.queries);
     return takeFormat<Format>(arena, launcher, task, roundUp(pieces, Shape::kPieces));
   });
 
   launchPack(launcher, task, format);
   forEachBatch(task, batch, [&](const MatchTask& part, int first) {
-    const int queries = part.query.rows;
-    const Format packed = forQueries(format, first, queries);
-    launcher.launch(scanKernel<Format, Shape>,
-                    ceilDiv(queries, Shape::kBlockQueries) * nominations.splits, kScanThreads,
-                    ScanArguments<Format>{packed, nominations, doubts.count});
-    launcher.launch(rerankKernel<Format>, ceilDiv(queries, kRerankWarps), kRerankThreads,
-                    RerankArguments<Format>{part, packed, nominations, doubts});
-    resolveDoubts(launcher, part, packed, doubts);
+    const ScanArguments<Format> scan{forQueries(format, first, part.query.rows),
+                                     nominations,
+                                     doubts.count,
+                                     bitmap,
+                                     task.mask.data != nullptr,
+                                     floors};
+    nearestTwo ? matchNearestTwo<Shape>(launcher, part, scan, doubts)
+               : matchByBitmap<Shape>(launcher, part, scan, reaches, floors);
   });
 }
 
@@ -144,9 +190,11 @@ void matchFiltered(const Launcher& launcher, const MatchTask& task, int packedBy
 
 template <class Metric>
 void matchUnfiltered(const Launcher& launcher, const MatchTask& task) {
-  check(
-      cudaMemsetAsync(task.table, 0xFF, sizeof(Match) * task.query.rows * task.k, launcher.stream));
   forEachBatch(task, batchRows(task), [&](const MatchTask& part, int /*first*/) {
+    if (!isNearestTwo(task))
+      return launchGather<Unfiltered<Metric>>(launcher, {part, {}, {}, nullptr});
+    check(cudaMemsetAsync(part.table, 0xFF, sizeof(Match) * part.query.rows * part.k,
+                          launcher.stream));
     launchExact<Metric>(launcher, part, {});
   });
 }
@@ -156,10 +204,14 @@ void matchUnfiltered(const Launcher& launcher, const MatchTask& task) {
 void match(const Launcher& launcher, const MatchTask& task) {
   const bool filtered =
       launcher.architecture >= kFirstTensorArchitecture && task.train.cols <= kLongestFilteredRow;
-  if (task.norm == Norm::kHamming) {
+  const bool bytes = task.train.depth == Depth::kU8;
+  if (countsBits(task.norm)) {
     filtered ? matchFiltered<Bits>(launcher, task, 2)
              : matchUnfiltered<DifferingBits<uint64_t>>(launcher, task);
-  } else if (task.train.depth == Depth::kU8) {
+  } else if (task.norm == Norm::kL1) {
+    bytes ? matchUnfiltered<ByteMagnitudes>(launcher, task)
+          : matchUnfiltered<FloatMagnitudes>(launcher, task);
+  } else if (bytes) {
     filtered ? matchFiltered<Bytes>(launcher, task, 1)
              : matchUnfiltered<ByteSquares<uint64_t>>(launcher, task);
   } else {

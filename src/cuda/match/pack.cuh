@@ -16,6 +16,7 @@ template <class Format>
 struct PackArguments {
   View query;
   View train;
+  Norm norm;
   Format format;
 };
 
@@ -90,12 +91,22 @@ __device__ __forceinline__ void pack(const PackArguments<Bytes>& arguments) {
   });
 }
 
+__device__ __forceinline__ uint2 spreadCells(uint32_t word, Norm norm) {
+  if (norm == Norm::kHamming) return {word, ~word};
+  constexpr uint32_t kLowBits = 0x55555555;
+  const uint32_t byLowBit = (word & kLowBits) | (~word & kLowBits) << 1U;
+  const uint32_t highBitSet = (word >> 1U & kLowBits) * 3;
+  return {byLowBit & highBitSet, byLowBit & ~highBitSet};
+}
+
 __device__ __forceinline__ void pack(const PackArguments<Bits>& arguments) {
   const Packed& packed = arguments.format.packed;
   forEachRow(arguments, [&](const SourceRow& row) {
     for (int piece = 0; piece < piecesOf(packed); ++piece) {
       const auto word = row.word<uint2, uint8_t>(piece);
-      row.store(packed, piece, {word.x, word.y, ~word.x, ~word.y});
+      const uint2 first = spreadCells(word.x, arguments.norm);
+      const uint2 second = spreadCells(word.y, arguments.norm);
+      row.store(packed, piece, {first.x, second.x, first.y, second.y});
     }
   });
 }
@@ -223,7 +234,8 @@ void launchPack(const Launcher& launcher, const MatchTask& task, const Format& f
   const int64_t blocks =
       std::min(rows / kPackRowsPerBlock, int64_t{launcher.multiprocessors} * kPackBlocksPerSm);
   launcher.launch(packKernel<Format>, static_cast<unsigned>(blocks), kPackThreads,
-                  PackArguments<Format>{task.query, task.train, format}, centres * sizeof(float));
+                  PackArguments<Format>{task.query, task.train, task.norm, format},
+                  centres * sizeof(float));
 }
 
 }  // namespace cudev4j::cuda

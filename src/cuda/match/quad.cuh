@@ -42,13 +42,20 @@ struct FloatSquares {
   using Word = float4;
   using Partial = float4;
 
-  __device__ static void add(Partial& sum, Word a, Word b) {
+  __device__ static void add(Partial& sum, Word a, Word b, Norm /*norm*/) {
     sum = {addSquare(sum.x, a.x, b.x), addSquare(sum.y, a.y, b.y), addSquare(sum.z, a.z, b.z),
            addSquare(sum.w, a.w, b.w)};
   }
 
   __device__ static float total(Partial sum) {
     return sumOverQuad(addFour(sum.x, sum.y, sum.z, sum.w));
+  }
+};
+
+struct FloatMagnitudes : FloatSquares {
+  __device__ static void add(Partial& sum, Word a, Word b, Norm /*norm*/) {
+    sum = {addMagnitude(sum.x, a.x, b.x), addMagnitude(sum.y, a.y, b.y),
+           addMagnitude(sum.z, a.z, b.z), addMagnitude(sum.w, a.w, b.w)};
   }
 };
 
@@ -64,12 +71,18 @@ struct ByteSquares {
   using Word = uint4;
   using Partial = Sum;
 
-  __device__ static void add(Partial& sum, Word a, Word b) {
+  __device__ static void add(Partial& sum, Word a, Word b, Norm /*norm*/) {
     sum += sumOfSquares({__vabsdiffu4(a.x, b.x), __vabsdiffu4(a.y, b.y), __vabsdiffu4(a.z, b.z),
                          __vabsdiffu4(a.w, b.w)});
   }
 
   __device__ static Sum total(Partial sum) { return sumOverQuad(sum); }
+};
+
+struct ByteMagnitudes : ByteSquares<uint64_t> {
+  __device__ static void add(Partial& sum, Word a, Word b, Norm /*norm*/) {
+    sum += (__vsadu4(a.x, b.x) + __vsadu4(a.y, b.y)) + (__vsadu4(a.z, b.z) + __vsadu4(a.w, b.w));
+  }
 };
 
 template <class Sum>
@@ -78,8 +91,8 @@ struct DifferingBits {
   using Word = uint2;
   using Partial = Sum;
 
-  __device__ static void add(Partial& sum, Word a, Word b) {
-    sum += __popc(a.x ^ b.x) + __popc(a.y ^ b.y);
+  __device__ static void add(Partial& sum, Word a, Word b, Norm norm) {
+    sum += __popc(differingCells(a.x, b.x, norm)) + __popc(differingCells(a.y, b.y, norm));
   }
 
   __device__ static Sum total(Partial sum) { return sumOverQuad(sum); }
@@ -95,7 +108,7 @@ struct QuadSums {
   typename Metric::Partial partial[kQueries][kRows] = {};
 
   __device__ __forceinline__ QuadSums(const View& query, const uint32_t (&queries)[kQueries],
-                                      const View& train, const uint32_t (&rows)[kRows]) {
+                                      const View& train, const uint32_t (&rows)[kRows], Norm norm) {
     const int64_t bytes = query.rowBytes();
     const bool aligned = query.isAligned(kWordBytes) && train.isAligned(kWordBytes);
     const int wholeStrides = aligned ? static_cast<int>(bytes / kStride) : 0;
@@ -107,7 +120,7 @@ struct QuadSums {
       for (int q = 0; q < kQueries; ++q) {
         const Word left = load(query.row(queries[q]));
 #pragma unroll
-        for (int t = 0; t < kRows; ++t) Metric::add(partial[q][t], left, right[t]);
+        for (int t = 0; t < kRows; ++t) Metric::add(partial[q][t], left, right[t], norm);
       }
     };
     constexpr int kUnrolled = kQueries == 1 ? 4 : 2;

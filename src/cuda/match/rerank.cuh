@@ -115,17 +115,8 @@ class Rerank {
       rows[t] = min(row, trainRows - 1);
       if (t == laneInQuad()) ownRow = row;
     }
-    const QuadSums<typename Format::Metric, 1, kRows> sums(
-        Format::kReranksPacked ? format_.packed.query.rows : task_.query,
-        {static_cast<uint32_t>(query_)},
-        Format::kReranksPacked ? format_.packed.train.rows : task_.train, rows);
-    auto ownSum = sums.total(0, 0);
-#pragma unroll
-    for (int t = 1; t < kRows; ++t) {
-      const auto sum = sums.total(0, t);
-      if (t == laneInQuad()) ownSum = sum;
-    }
-    const Match own = ownRow < trainRows ? makeMatch(finish(ownSum, task_.norm), ownRow) : kNoMatch;
+    const Match own =
+        measureInQuad<typename Format::Metric>(rowsToMeasure(task_, format_), query_, rows, ownRow);
     best_.offer(bestInWarp({own, kNoMatch}));
   }
 

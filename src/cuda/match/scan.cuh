@@ -8,7 +8,7 @@
 
 #include <cuda_pipeline_primitives.h>
 
-#include "cuda/match/pack.cuh"
+#include "cuda/match/bitmap.cuh"
 
 namespace cudev4j::cuda {
 
@@ -60,11 +60,20 @@ struct Nominations {
   }
 };
 
+enum class Pass : uint8_t {
+  kNominate,
+  kNominateAllowed,  // from the pairs in the bitmap
+  kFlag              // leaves in the bitmap the pairs that score at least their query's floor
+};
+
 template <class Format>
 struct ScanArguments {
   Format format;
   Nominations nominations;
   int* doubtCount;  // cleared here for the next step
+  Bitmap bitmap;
+  bool masked;         // whether the bitmap starts with the pairs that a mask allows
+  const void* floors;  // for kFlag, a Score for each query
 };
 
 // A tile of train rows, ordered so that a warp reads a piece of eight rows as 32 consecutive words.
@@ -106,7 +115,7 @@ __device__ __forceinline__ float maxOfThree(float a, float b, float c) {
 }
 
 // One warp's queries, and what it has nominated for them.
-template <class Format, class Shape>
+template <class Format, class Shape, Pass kPass>
 class WarpScan {
  public:
   using Score = typename Format::Score;
@@ -114,14 +123,15 @@ class WarpScan {
   static constexpr int kStepRows = kMmasWide * kMmaRows;  // which give each lane one group
   using Scores = Score[kMmasWide][Shape::kMmas][4];
 
-  __device__ __forceinline__ WarpScan(const Format& format, int firstQuery)
+  __device__ __forceinline__ WarpScan(const Format& format, int firstQuery, const void* floors)
       : format_(format), ownQuery_(firstQuery + quadInWarp()) {
 #pragma unroll
     for (int i = 0; i < kOwnQueries; ++i) {
 #pragma unroll
       for (int& key : slots_[i].keys) key = kNoKey;
-      const auto* bias = static_cast<const Score*>(format.packed.query.bias);
-      queryBias_[i] = Format::kBiased ? bias[query(i)] : 0;
+      const auto* given =
+          static_cast<const Score*>(kPass == Pass::kFlag ? floors : format.packed.query.bias);
+      given_[i] = Format::kBiased || kPass == Pass::kFlag ? given[query(i)] : 0;
     }
   }
 
@@ -172,18 +182,41 @@ class WarpScan {
     }
   }
 
-  __device__ __forceinline__ void nominate(const Scores& scores, int group) {
+  __device__ __forceinline__ void finishStep(const Scores& scores, int tile, int step) {
+    constexpr int kSteps = Shape::kTileRows / kStepRows;
 #pragma unroll
     for (int i = 0; i < kOwnQueries; ++i) {
-      const int m = i / 2;
-      const int pair = i % 2 * 2;
-      Score best = max(scores[0][m][pair], scores[0][m][pair + 1]);
+      const auto bitOf = [&](int member) { return 1U << (step * Format::kGroupRows + member); };
+      const auto scoreOf = [&](int member) {
+        const Score score = scores[member / 2][i / 2][i % 2 * 2 + member % 2];
+        const bool barred = kPass == Pass::kNominateAllowed && (bits_[i] & bitOf(member)) == 0;
+        return barred ? format_.barredScore() : score;
+      };
+      if constexpr (kPass == Pass::kFlag) {
 #pragma unroll
-      for (int n = 1; n < kMmasWide; ++n) {
-        best = maxOfThree(best, scores[n][m][pair], scores[n][m][pair + 1]);
+        for (int member = 0; member < Format::kGroupRows; ++member) {
+          if (!(scoreOf(member) >= given_[i])) bits_[i] &= ~bitOf(member);
+        }
+      } else {
+        Score best = max(scoreOf(0), scoreOf(1));
+#pragma unroll
+        for (int member = 2; member < Format::kGroupRows; member += 2) {
+          best = maxOfThree(best, scoreOf(member), scoreOf(member + 1));
+        }
+        slots_[i].offer(format_.key(best, given_[i], tile * kSteps + step));
       }
-      slots_[i].offer(format_.key(best, queryBias_[i], group));
     }
+  }
+
+  __device__ __forceinline__ void loadBits(const Bitmap& bitmap, uint32_t tileRow, bool masked) {
+#pragma unroll
+    for (int i = 0; i < kOwnQueries; ++i) bits_[i] = masked ? *tileBits(bitmap, tileRow, i) : ~0U;
+  }
+
+  __device__ __forceinline__ void storeBits(const Bitmap& bitmap, uint32_t tileRow) const {
+#pragma unroll
+    for (int i = 0; i < kOwnQueries; ++i)
+      *tileBits(bitmap, tileRow, i) = static_cast<TileBits>(bits_[i]);
   }
 
   __device__ __forceinline__ void store(const Nominations& nominations, int split) const {
@@ -197,6 +230,14 @@ class WarpScan {
  private:
   static constexpr int kOwnQueries = 2 * Shape::kMmas;
 
+  using TileBits = BitsOf<uint8_t[Shape::kTileRows / kQuad / CHAR_BIT]>;
+
+  [[nodiscard]] __device__ __forceinline__ TileBits* tileBits(const Bitmap& bitmap,
+                                                              uint32_t tileRow, int own) const {
+    return reinterpret_cast<TileBits*>(bitmap.at(tileRow / kRowPadding, query(own))) +
+           tileRow % kRowPadding / Shape::kTileRows;
+  }
+
   [[nodiscard]] __device__ __forceinline__ int query(int own) const {
     return ownQuery_ + own * kQuadsPerWarp;
   }
@@ -204,13 +245,15 @@ class WarpScan {
   const Format& format_;
   int ownQuery_;
   uint4 queries_[Shape::kMmas][Shape::kPieces][2];
-  Score queryBias_[kOwnQueries];
+  Score given_[kOwnQueries];    // the floor for kFlag, and else the bias
+  uint32_t bits_[kOwnQueries];  // of the current tile
   Slot<Format::kKept> slots_[kOwnQueries];
 };
 
-template <class Shape, class Format>
-__device__ __forceinline__ void scan(const Format& format, const Nominations& nominations,
+template <class Shape, Pass kPass, class Format, class Arguments>
+__device__ __forceinline__ void scan(const Format& format, const Arguments& arguments,
                                      Stage (&stages)[2]) {
+  const Nominations& nominations = arguments.nominations;
   const PackedRows& train = format.packed.train;
   const int queries = format.packed.query.rows.rows;
   const auto queryBlocks = static_cast<unsigned>(ceilDiv(queries, Shape::kBlockQueries));
@@ -225,20 +268,23 @@ __device__ __forceinline__ void scan(const Format& format, const Nominations& no
   const int firstQuery = static_cast<int>(blockIdx.x % queryBlocks) * Shape::kBlockQueries +
                          warpInBlock() * Shape::kWarpQueries;
   const bool idle = firstQuery >= queries;
-  using Warp = WarpScan<Format, Shape>;
+  using Warp = WarpScan<Format, Shape, kPass>;
   constexpr int kSteps = Shape::kTileRows / Warp::kStepRows;
-  Warp warp(format, idle ? 0 : firstQuery);
+  Warp warp(format, idle ? 0 : firstQuery, arguments.floors);
   if (Shape::kResident) warp.loadQueries(0);
 
   int current = 0;
   for (int tile = 0; tile < tiles; ++tile) {
     typename Warp::Scores scores[kSteps];
+    const uint32_t tileRow = firstRow + tile * Shape::kTileRows;
+    if (kPass != Pass::kNominate && !idle)
+      warp.loadBits(arguments.bitmap, tileRow, arguments.masked);
     for (int slab = 0; slab < slabs; ++slab, current ^= 1) {
       if (!Shape::kResident) warp.loadQueries(slab);
       __pipeline_wait_prior(0);
       __syncthreads();
       const bool lastSlab = slab + 1 == slabs;
-      const int nextTile = lastSlab ? tile + 1 : tile;
+      const int nextTile = tile + static_cast<int>(lastSlab);
       if (nextTile < tiles) {
         fetch<Format, Shape>(stages[current ^ 1], train, firstRow + nextTile * Shape::kTileRows,
                              lastSlab ? 0 : slab + 1);
@@ -248,14 +294,15 @@ __device__ __forceinline__ void scan(const Format& format, const Nominations& no
       for (int step = 0; step < kSteps; ++step) {
         if (slab == 0) Warp::start(scores[step], stages[current], step);
         warp.multiply(scores[step], stages[current], step);
-        if (lastSlab) warp.nominate(scores[step], tile * kSteps + step);
+        if (lastSlab) warp.finishStep(scores[step], tile, step);
       }
     }
+    if (kPass == Pass::kFlag && !idle) warp.storeBits(arguments.bitmap, tileRow);
   }
-  if (!idle) warp.store(nominations, split);
+  if (kPass != Pass::kFlag && !idle) warp.store(nominations, split);
 }
 
-template <class Format, class Shape>
+template <class Format, class Shape, Pass kPass>
 __global__ void __launch_bounds__(kScanThreads, kScanBlocksPerSm)
     scanKernel(const __grid_constant__ ScanArguments<Format> arguments) {
 #if __CUDA_ARCH__ >= 800
@@ -263,8 +310,8 @@ __global__ void __launch_bounds__(kScanThreads, kScanBlocksPerSm)
   awaitPreviousKernel();
   if (blockIdx.x == 0 && threadIdx.x == 0) *arguments.doubtCount = 0;
   withFormat(arguments.format, [&](const auto& format, auto narrower) {
-    scan<typename Shape::template Narrower<decltype(narrower)::value>>(
-        format, arguments.nominations, stages);
+    scan<typename Shape::template Narrower<decltype(narrower)::value>, kPass>(format, arguments,
+                                                                              stages);
   });
 #endif
 }

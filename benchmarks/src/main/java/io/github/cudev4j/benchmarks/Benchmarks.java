@@ -85,7 +85,9 @@ public final class Benchmarks {
             .timeUnit(TimeUnit.MICROSECONDS)
             .forks(0)
             .warmupIterations(1)
-            .warmupTime(TimeValue.milliseconds(workload.onGpu() ? 300 : 1000))
+            .warmupTime(
+                TimeValue.milliseconds(
+                    workload.onGpu() && contender != Contender.CUDEV4J ? 300 : 1000))
             .measurementIterations(3)
             .measurementTime(TimeValue.milliseconds(workload.onGpu() ? 100 : 1000))
             .shouldFailOnError(true)

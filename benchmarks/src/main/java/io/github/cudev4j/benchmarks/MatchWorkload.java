@@ -16,12 +16,17 @@ import org.bytedeco.opencv.opencv_core.GpuMat;
 import org.bytedeco.opencv.opencv_core.Mat;
 import org.bytedeco.opencv.opencv_cudafeatures2d.DescriptorMatcher;
 import org.bytedeco.opencv.opencv_features2d.BFMatcher;
+import org.opencv.core.Core;
 import org.opencv.core.CvType;
+import org.opencv.core.Scalar;
 
-/** The two nearest neighbours. On a GPU the inputs and the result lie on the device. */
-record MatchWorkload(String id, boolean onGpu, Norm norm, Source source, int queries, int trainRows)
+/** Matching. On a GPU the inputs and the result lie on the device. */
+record MatchWorkload(
+    String id, boolean onGpu, Norm norm, Source source, int queries, int trainRows, Kind kind)
     implements Workload {
-  private static final int K = 2;
+  /** Gives about ten hits for each SIFT query of 8192. */
+  private static final float RADIUS = 335;
+
   private static final Source CLUSTERED = (q, t) -> Descriptors.clustered(q, t, 256);
 
   static final List<Workload> ALL =
@@ -39,9 +44,27 @@ record MatchWorkload(String id, boolean onGpu, Norm norm, Source source, int que
           new MatchWorkload("orb-1k", true, HAMMING, Descriptors::orb, 1000, 1000),
           new MatchWorkload("orb-8k", true, HAMMING, Descriptors::orb, 8192, 8192),
           new MatchWorkload("orb-32k", true, HAMMING, Descriptors::orb, 32768, 32768),
+          new MatchWorkload(
+              "float128-k16", true, L2, Descriptors::rootSift, 8192, 8192, Kind.SIXTEEN),
+          new MatchWorkload("l1-8k", true, Norm.L1, Descriptors::rootSift, 8192, 8192),
+          new MatchWorkload("masked-8k", true, L2, Descriptors::sift, 8192, 8192, Kind.MASKED),
+          new MatchWorkload("radius-8k", true, L2, Descriptors::sift, 8192, 8192, Kind.RADIUS),
+          new MatchWorkload("mutual-8k", true, L2, Descriptors::siftBytes, 8192, 8192, Kind.MUTUAL),
           new MatchWorkload("cpu-sift", false, L2, Descriptors::sift, 4096, 4096),
           new MatchWorkload("cpu-float128", false, L2, Descriptors::rootSift, 4096, 4096),
           new MatchWorkload("cpu-orb", false, HAMMING, Descriptors::orb, 4096, 4096));
+
+  MatchWorkload(String id, boolean onGpu, Norm norm, Source source, int queries, int trainRows) {
+    this(id, onGpu, norm, source, queries, trainRows, Kind.TWO);
+  }
+
+  enum Kind {
+    TWO,
+    SIXTEEN,
+    MASKED,
+    RADIUS,
+    MUTUAL
+  }
 
   /** Makes descriptors of one kind. */
   interface Source {
@@ -53,7 +76,7 @@ record MatchWorkload(String id, boolean onGpu, Norm norm, Source source, int que
     if (!onGpu) {
       return List.of(Contender.CUDEV4J, Contender.OPENCV_CPU);
     }
-    return Math.max(queries, trainRows) <= 8192
+    return kind == Kind.TWO && Math.max(queries, trainRows) <= 8192
         ? List.of(Contender.values())
         : List.of(Contender.CUDEV4J, Contender.OPENCV_CUDA);
   }
@@ -70,17 +93,36 @@ record MatchWorkload(String id, boolean onGpu, Norm norm, Source source, int que
     };
   }
 
+  private int k() {
+    return kind == Kind.SIXTEEN ? 16 : 2;
+  }
+
+  private org.opencv.core.Mat halfFullMask() {
+    org.opencv.core.Mat mask = Noise.of(queries, trainRows, CvType.CV_8U, 2);
+
+    Core.compare(mask, new Scalar(127), mask, Core.CMP_GT);
+    return mask;
+  }
+
   private Runnable ours(Descriptors inputs, Resources resources) {
     Device device = resources.keep(onGpu ? Device.cuda(0) : Device.cpu());
     Matrix query = device.copyOf(resources.keep(Matrices.view(inputs.query())));
     Matrix train = device.copyOf(resources.keep(Matrices.view(inputs.train())));
-    Matcher matcher = Matcher.of(norm);
+    Matcher matcher =
+        switch (kind) {
+          case MASKED -> Matcher.of(norm).mask(Matrices.copyOf(device, halfFullMask()));
+          case MUTUAL -> Matcher.of(norm).ratio(0.8f).mutual();
+          default -> Matcher.of(norm);
+        };
     if (!onGpu) {
-      return () -> matcher.knnMatch(query, train, K);
+      return () -> matcher.knnMatch(query, train, k());
     }
     Stream stream = device.newStream();
     return () -> {
-      matcher.knnMatchAsync(query, train, K, stream).close();
+      (kind == Kind.RADIUS
+              ? matcher.radiusMatchAsync(query, train, RADIUS, stream)
+              : matcher.knnMatchAsync(query, train, kind == Kind.MUTUAL ? 1 : k(), stream))
+          .close();
       stream.synchronize();
     };
   }
@@ -94,11 +136,21 @@ record MatchWorkload(String id, boolean onGpu, Norm norm, Source source, int que
     GpuMat query = resources.keep(new GpuMat(Peers.mat(inputs.query())));
     GpuMat train = resources.keep(new GpuMat(Peers.mat(inputs.train())));
     GpuMat matches = resources.keep(new GpuMat());
-    GpuMat noMask = resources.keep(new GpuMat());
+    GpuMat mask = resources.keep(new GpuMat());
+    if (kind == Kind.MASKED) {
+      mask.upload(Peers.mat(halfFullMask()));
+    }
     var stream = resources.keep(new org.bytedeco.opencv.opencv_core.Stream());
     DescriptorMatcher matcher = resources.keep(DescriptorMatcher.createBFMatcher(norm.toOpenCv()));
     return () -> {
-      matcher.knnMatchAsync(query, train, matches, K, noMask, stream);
+      if (kind == Kind.RADIUS) {
+        matcher.radiusMatchAsync(query, train, matches, RADIUS, mask, stream);
+      } else {
+        matcher.knnMatchAsync(query, train, matches, k(), mask, stream);
+      }
+      if (kind == Kind.MUTUAL) {
+        matcher.knnMatchAsync(train, query, matches, k(), mask, stream);
+      }
       stream.waitForCompletion();
     };
   }
@@ -111,7 +163,7 @@ record MatchWorkload(String id, boolean onGpu, Norm norm, Source source, int que
     DMatchVectorVector matches = resources.keep(new DMatchVectorVector());
     return () -> {
       matches.clear();
-      matcher.knnMatch(query, train, matches, K);
+      matcher.knnMatch(query, train, matches, k());
     };
   }
 }

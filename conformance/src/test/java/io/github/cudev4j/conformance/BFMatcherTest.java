@@ -12,6 +12,7 @@ import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.opencv.core.Core;
 import org.opencv.core.CvException;
 import org.opencv.core.CvType;
@@ -57,6 +58,73 @@ class BFMatcherTest extends OnDevice {
           .isEqualTo(
               describe(call.apply(org.opencv.features2d.BFMatcher.create(norm, crossCheck))));
     }
+  }
+
+  @ParameterizedTest(name = "norm {0}")
+  @ValueSource(
+      ints = {Core.NORM_L1, Core.NORM_L2, Core.NORM_L2SQR, Core.NORM_HAMMING, Core.NORM_HAMMING2})
+  void givesWhatOpenCvGivesWithMasksRadiiAndStoredImages(int norm) {
+    Mat query = Mats.random(40, 32, CvType.CV_8U, 1);
+    List<Mat> images =
+        List.of(Mats.random(200, 32, CvType.CV_8U, 2), Mats.random(7, 32, CvType.CV_8U, 3), query);
+    List<Mat> masks =
+        images.stream()
+            .map(
+                image ->
+                    Mats.of(40, image.rows(), CvType.CV_8U, (y, x) -> y == 3 ? 0 : (x + y) % 3))
+            .toList();
+    Mat train = images.get(0);
+    Mat mask = masks.get(0);
+    // OpenCV keeps ties in order only for up to 16 hits.
+    float radius =
+        nested(out -> BFMatcher.create(norm).knnMatch(query, train, out, 1))
+            .get(0)
+            .toArray()[0]
+            .distance;
+    List<Function<DescriptorMatcher, List<MatOfDMatch>>> calls =
+        List.of(
+            m -> flat(out -> m.match(query, train, out, mask)),
+            m -> flat(out -> m.match(query, out)),
+            m -> flat(out -> m.match(query, out, masks)),
+            m -> nested(out -> m.knnMatch(query, train, out, 50, mask)),
+            m -> nested(out -> m.knnMatch(query, train, out, 2, mask, true)),
+            m -> nested(out -> m.knnMatch(query, out, 5)),
+            m -> nested(out -> m.knnMatch(query, out, 3, masks, true)),
+            m -> nested(out -> m.radiusMatch(query, train, out, radius)),
+            m -> nested(out -> m.radiusMatch(query, train, out, radius, mask)),
+            m -> nested(out -> m.radiusMatch(query, out, radius, masks)));
+    DescriptorMatcher ours = BFMatcher.create(norm);
+    DescriptorMatcher theirs = org.opencv.features2d.BFMatcher.create(norm);
+    ours.add(images);
+    theirs.add(images);
+
+    for (int i = 0; i < calls.size(); i++) {
+      assertThat(describe(calls.get(i).apply(ours)))
+          .as("call %d", i)
+          .isEqualTo(describe(calls.get(i).apply(theirs)));
+    }
+    ours.clear();
+    assertThat(nested(out -> ours.knnMatch(query, out, 1))).isEmpty();
+  }
+
+  @Test
+  void searchesTinyAndEmptyStoredImages() {
+    BFMatcher matcher = new BFMatcher();
+    matcher.add(
+        List.of(Mats.column(5), new Mat(), Mats.column(1, 2, 3), new Mat(0, 1, CvType.CV_32F)));
+    assertThat(Mats.values(nested(out -> matcher.knnMatch(Mats.column(0), out, 9)).get(0)))
+        .containsExactly(0, 0, 2, 1, 0, 1, 2, 2, 0, 2, 2, 3, 0, 0, 0, 5);
+  }
+
+  @Test
+  void dropsEmptyRowsOfCompactRadiusResult() {
+    assertThat(
+            nested(
+                out ->
+                    new BFMatcher()
+                        .radiusMatch(
+                            Mats.column(0, 9, 20), Mats.column(8), out, 1, new Mat(), true)))
+        .hasSize(1);
   }
 
   @Test

@@ -1,6 +1,8 @@
 package io.github.cudev4j.conformance;
 
 import static io.github.cudev4j.Norm.HAMMING;
+import static io.github.cudev4j.Norm.HAMMING2;
+import static io.github.cudev4j.Norm.L1;
 import static io.github.cudev4j.Norm.L2;
 import static io.github.cudev4j.Norm.L2_SQUARED;
 import static io.github.cudev4j.conformance.MatchCase.Agreement.NONE;
@@ -30,7 +32,11 @@ final class MatchCases {
     BITS(HAMMING, CV_8U),
     BYTES(L2, CV_8U),
     WHOLE_FLOATS(L2, CV_32F),
-    FLOATS(L2, CV_32F);
+    FLOATS(L2, CV_32F),
+    BIT_PAIRS(HAMMING2, CV_8U),
+    L1_BYTES(L1, CV_8U),
+    L1_WHOLE_FLOATS(L1, CV_32F),
+    L1_FLOATS(L1, CV_32F);
 
     final Norm norm;
     final int type;
@@ -42,7 +48,7 @@ final class MatchCases {
 
     /** Takes whole numbers in 0..255. */
     Mat rows(int rows, int length, Mats.Values values) {
-      return Mats.of(rows, length, type, (y, x) -> values.at(y, x) / (this == FLOATS ? 7 : 1));
+      return Mats.of(rows, length, type, (y, x) -> values.at(y, x) / (isFractional() ? 7 : 1));
     }
 
     Descriptors random(int queries, int trainRows, int length, int bound) {
@@ -53,7 +59,11 @@ final class MatchCases {
 
     /** OpenCV's float sums of whole numbers are exact below 2^24, and its byte sums below 2^31. */
     Agreement agreement(int length) {
-      return this == BITS || (this != FLOATS && length <= 256) ? SAME_BITS : WITHIN_ROUNDING;
+      return !isFractional() && (norm != L2 || length <= 256) ? SAME_BITS : WITHIN_ROUNDING;
+    }
+
+    private boolean isFractional() {
+      return this == FLOATS || this == L1_FLOATS;
     }
   }
 
@@ -71,9 +81,17 @@ final class MatchCases {
     MatchCases list = new MatchCases();
     list.photographs(8192, 8192);
     list.add("SIFT bytes, 50000 x 50000", L2, SAME_BITS, () -> Descriptors.siftBytes(50000, 50000));
-    list.forKinds("100000 x 100000 x 3", 3, kind -> kind.random(100_000, 100_000, 3, 256));
-    list.forKinds("300000 x 70 x 16", 16, kind -> kind.random(300_000, 70, 16, 256));
-    for (Kind kind : Kind.values()) {
+    for (Kind kind : List.of(Kind.BITS, Kind.BYTES, Kind.WHOLE_FLOATS, Kind.FLOATS)) {
+      list.add(
+          kind + ", 100000 x 100000 x 3",
+          kind.norm,
+          kind.agreement(3),
+          () -> kind.random(100_000, 100_000, 3, 256));
+      list.add(
+          kind + ", 300000 x 70 x 16",
+          kind.norm,
+          kind.agreement(16),
+          () -> kind.random(300_000, 70, 16, 256));
       list.add(kind + ", 300 x 600000", kind.norm, NONE, () -> kind.random(300, 600_000, 32, 256));
     }
     return list.cases;
@@ -195,6 +213,7 @@ final class MatchCases {
   private void floats(String name, Element element) {
     add(name, L2, WITHIN_ROUNDING, () -> floats(element));
     add(name, L2_SQUARED, WITHIN_ROUNDING, () -> floats(element));
+    add(name, L1, WITHIN_ROUNDING, () -> floats(element));
   }
 
   private static Descriptors floats(Element element) {

@@ -40,7 +40,8 @@ class MatchTest extends OnDevice {
     assertThat(Hit.of(one))
         .isEqualTo(Hit.of(two).stream().map(hits -> hits.stream().limit(1).toList()).toList());
     PlainScan plain = new PlainScan(inputs.query(), inputs.train(), example.norm());
-    IntStream.of(sample(query.rows(), PLAIN_ELEMENT_PAIRS / train.rows() / train.cols()))
+    IntStream.of(
+            sample(query.rows(), PLAIN_ELEMENT_PAIRS / train.rows() / Math.max(train.cols(), 128)))
         .parallel()
         .forEach(q -> assertThat(Hit.of(two, q)).as("query %d", q).isEqualTo(plain.nearest(q, 2)));
     if (example.agreement() != Agreement.NONE) {
@@ -91,7 +92,7 @@ class MatchTest extends OnDevice {
     assertThat(Math.pow(actual, power)).isCloseTo(sum, within(bound));
   }
 
-  private static int[] sample(int rows, double most) {
+  static int[] sample(int rows, double most) {
     int count = (int) Math.min(rows, Math.min(10_000, Math.max(2, most)));
     return IntStream.range(0, count)
         .map(i -> (int) ((long) i * (rows - 1) / Math.max(1, count - 1)))

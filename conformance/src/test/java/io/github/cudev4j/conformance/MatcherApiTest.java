@@ -95,8 +95,16 @@ class MatcherApiTest extends OnDevice {
   void namesTheBadArgument() {
     Matrix floats = device.allocate(3, 8, MatrixType.F32);
 
-    assertRefused(() -> L2.knnMatch(floats, floats, 0), "k is 0; expected 1 to 2");
-    assertRefused(() -> L2.knnMatch(floats, floats, 3), "k is 3; expected 1 to 2");
+    assertRefused(() -> L2.knnMatch(floats, floats, 0), "k is 0; expected 1 or more");
+    assertRefused(
+        () -> L2.mutual().knnMatch(floats, floats, 2), "k is 2; expected 1, with a ratio");
+    assertRefused(
+        () -> L2.ratio(0.8f).radiusMatch(floats, floats, 1), "the matcher is one with a ratio");
+    assertRefused(() -> L2.radiusMatch(floats, floats, Float.NaN), "radius is NaN");
+    assertRefused(() -> L2.ratio(1.5f), "ratio is 1.5");
+    assertRefused(
+        () -> L2.mask(floats).match(floats, floats), "mask is 3x8 F32C1; expected 3x3 U8C1");
+    assertRefused(() -> Matcher.of(Norm.INF), "norm is INF");
     assertRefused(
         () -> L2.match(floats, floats.roi(0, 0, 7, 3)),
         "train is 3x7 F32C1; expected 8 columns of F32C1, as in query");
@@ -105,10 +113,10 @@ class MatcherApiTest extends OnDevice {
         "train is 3x8 U8C1; expected 8 columns of F32C1, as in query");
     assertRefused(
         () -> Matcher.of(Norm.HAMMING).match(floats, floats),
-        "query is 3x8 F32C1; expected U8C1 for HAMMING");
+        "query is 3x8 F32C1; expected one channel of integers for HAMMING");
     assertRefused(
         () -> L2.match(device.allocate(3, 8, Depth.U8.channels(2)), floats),
-        "query is 3x8 U8C2; expected U8C1 or F32C1 for L2");
+        "query is 3x8 U8C2; expected one channel of any depth but F64 for L2");
   }
 
   private List<Matrix> everywhere(Mat mat, Device cpu) {

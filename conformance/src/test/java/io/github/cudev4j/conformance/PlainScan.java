@@ -2,7 +2,9 @@ package io.github.cudev4j.conformance;
 
 import io.github.cudev4j.Norm;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.opencv.core.CvType;
 import org.opencv.core.Mat;
 
@@ -16,22 +18,28 @@ final class PlainScan {
 
   PlainScan(Mat query, Mat train, Norm norm) {
     this.norm = norm;
-    floats = train.depth() == CvType.CV_32F;
+    floats = train.depth() > CvType.CV_8S && norm != Norm.HAMMING && norm != Norm.HAMMING2;
     length = train.cols();
     this.query = asFloats(query);
     this.train = asFloats(train);
+  }
+
+  /** Returns every match of a query, in order. */
+  List<Hit> ranked(int queryRow) {
+    return IntStream.range(0, train.length / length)
+        .mapToObj(row -> new Hit(row, distance(queryRow, row)))
+        .filter(hit -> Float.isFinite(hit.distance()))
+        .sorted(Comparator.comparingDouble(Hit::distance))
+        .toList();
   }
 
   List<Hit> nearest(int queryRow, int k) {
     List<Hit> best = new ArrayList<>();
     for (int row = 0; row < train.length / length; row++) {
       float distance = distance(queryRow, row);
-      int place = best.size();
-      while (place > 0 && distance < best.get(place - 1).distance()) {
-        place--;
-      }
-      if (Float.isFinite(distance) && place < k) {
-        best.add(place, new Hit(row, distance));
+      if (Float.isFinite(distance) && (best.size() < k || distance < best.get(k - 1).distance())) {
+        best.add(new Hit(row, distance));
+        best.sort(Comparator.comparingDouble(Hit::distance));
         best.subList(Math.min(k, best.size()), best.size()).clear();
       }
     }
@@ -50,7 +58,13 @@ final class PlainScan {
     for (int i = 0; i < length; i++) {
       int a = (int) query[left + i];
       int b = (int) train[right + i];
-      sum += norm == Norm.HAMMING ? Integer.bitCount(a ^ b) : (a - b) * (a - b);
+      sum +=
+          switch (norm) {
+            case HAMMING -> Integer.bitCount(a ^ b);
+            case HAMMING2 -> Integer.bitCount(((a ^ b) | (a ^ b) >> 1) & 0x55555555);
+            case L1 -> Math.abs(a - b);
+            default -> (a - b) * (a - b);
+          };
     }
     return sum;
   }
@@ -59,7 +73,10 @@ final class PlainScan {
     float[] partial = new float[16];
     for (int i = 0; i < length; i++) {
       float difference = query[left + i] - train[right + i];
-      partial[i % 16] = Math.fma(difference, difference, partial[i % 16]);
+      partial[i % 16] =
+          norm == Norm.L1
+              ? partial[i % 16] + Math.abs(difference)
+              : Math.fma(difference, difference, partial[i % 16]);
     }
     for (int count = 8; count > 0; count /= 2) {
       for (int i = 0; i < count; i++) {

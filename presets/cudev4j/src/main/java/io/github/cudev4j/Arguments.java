@@ -34,6 +34,13 @@ final class Arguments {
     }
   }
 
+  static void sameWidth(String name, Matrix matrix, Matrix model, String modelName) {
+    if (!matrix.type().equals(model.type()) || matrix.cols() != model.cols()) {
+      throw invalid(
+          name, matrix, model.cols() + " columns of " + model.type() + ", as in " + modelName);
+    }
+  }
+
   static Matrix alike(String name, Matrix matrix, Matrix model) {
     if (open(name, matrix).rows() != model.rows()
         || matrix.cols() != model.cols()

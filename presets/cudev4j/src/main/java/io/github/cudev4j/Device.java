@@ -90,6 +90,11 @@ public final class Device implements AutoCloseable {
     return copy.closeOnFailure(() -> source.copyTo(copy));
   }
 
+  /** Makes an empty index, which keeps its descriptors on this device. */
+  public DescriptorIndex newIndex() {
+    return whileOpen(() -> new DescriptorIndex(backend, owner));
+  }
+
   /** Makes a stream, on which work runs in order while the caller goes on. */
   public Stream newStream() {
     return whileOpen(() -> new Stream(backend, owner));

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * classes make ones over the caller's memory, and {@link #roi} makes one over part of another. A
  * matrix that is not closed is reclaimed some time after it becomes unreachable.
  */
-public final class Matrix implements Operand, AutoCloseable {
+public final class Matrix implements Operand, TrainSet, AutoCloseable {
   private static final Object NO_OWNER = new Object();
   private static final long LARGEST = 1L << 48;
 
@@ -231,9 +231,12 @@ public final class Matrix implements Operand, AutoCloseable {
   /** Returns the same values with each channel as a column, unless that makes too many columns. */
   Matrix asOneChannel() {
     long width = (long) cols * type.channels();
-    return type.channels() == 1 || width > Integer.MAX_VALUE
-        ? this
-        : new Matrix(this, 0, (int) width, rows, type.depth().channels(1));
+    return type.channels() == 1 || width > Integer.MAX_VALUE ? this : as(type.depth().channels(1));
+  }
+
+  /** Returns the same bytes as elements of a type that is no larger. */
+  Matrix as(MatrixType other) {
+    return new Matrix(this, 0, Math.toIntExact(rowBytes() / other.bytes()), rows, other);
   }
 
   /** Returns whether each element begins and ends where the other matrix's does. */

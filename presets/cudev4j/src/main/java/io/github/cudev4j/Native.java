@@ -100,5 +100,21 @@ final class Native {
       @Cast(MATRIX) long[] query,
       @Cast(MATRIX) long[] train,
       int norm,
+      float radius,
+      @Cast(MATRIX) long[] mask,
+      boolean transposed,
+      int k,
+      @Cast(MATRIX) long[] starts,
       @Cast(MATRIX) long[] table);
+
+  @Name("cudev4j_select")
+  static native long select(
+      long stream,
+      @Cast(MATRIX) long[] forward,
+      @Cast(MATRIX) long[] backward,
+      int direction,
+      float ratio,
+      boolean inclusive,
+      float limit,
+      @Cast(MATRIX) long[] kept);
 }

@@ -21,6 +21,10 @@ public enum Norm {
     this.code = code;
   }
 
+  boolean countsBits() {
+    return this == HAMMING || this == HAMMING2;
+  }
+
   /** Returns OpenCV's number for this norm, such as {@code NORM_L2}. */
   public int toOpenCv() {
     return code;

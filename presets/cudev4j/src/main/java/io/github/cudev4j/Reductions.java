@@ -178,7 +178,7 @@ public final class Reductions {
           case HAMMING -> Reducer.BITS;
           case HAMMING2 -> Reducer.BIT_PAIRS;
         };
-    if ((norm == Norm.HAMMING || norm == Norm.HAMMING2) && depth != Depth.U8) {
+    if (norm.countsBits() && depth != Depth.U8) {
       throw Arguments.invalid("a", a, "U8 for " + norm);
     }
     return new Reduction<>(

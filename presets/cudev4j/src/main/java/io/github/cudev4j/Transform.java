@@ -34,7 +34,8 @@ record Transform(
     XOR(15),
     NOT(16),
     COPY(17),
-    FILL(17);
+    FILL(17),
+    WIDEN_HALF(18);
 
     private final int functor;
 

@@ -2,6 +2,8 @@ package io.github.cudev4j.opencv;
 
 import io.github.cudev4j.Matches;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.opencv.core.CvType;
 import org.opencv.core.Mat;
 import org.opencv.core.MatOfDMatch;
@@ -12,22 +14,32 @@ final class DMatches {
 
   private DMatches() {}
 
-  /** Replaces the target's contents with all the matches. */
-  static void store(Matches matches, MatOfDMatch target) {
-    store(matches, 0, matches.size(), target);
+  /** Replaces the target's contents with all the matches. Null stands for none. */
+  static void store(@Nullable Matches matches, MatOfDMatch target) {
+    Objects.requireNonNull(target, "matches");
+    if (matches == null) {
+      target.create(0, 1, CvType.CV_32FC4);
+    } else {
+      store(matches, 0, matches.size(), target);
+    }
   }
 
-  /** Replaces the list's contents with one element for each query. */
-  static void store(Matches matches, List<MatOfDMatch> target) {
-    target.clear();
-    for (int query = 0; query < matches.queryCount(); query++) {
-      MatOfDMatch row = new MatOfDMatch();
+  /**
+   * Replaces the list's contents with an element for each query, or if compact each that has a
+   * match.
+   */
+  static void store(@Nullable Matches matches, List<MatOfDMatch> target, boolean compact) {
+    Objects.requireNonNull(target, "matches").clear();
+    for (int query = 0; matches != null && query < matches.queryCount(); query++) {
       if (matches.end(query) > matches.start(query)) {
+        MatOfDMatch row = new MatOfDMatch();
         store(matches, matches.start(query), matches.end(query), row);
-      } else {
+        target.add(row);
+      } else if (!compact) {
+        MatOfDMatch row = new MatOfDMatch();
         row.create(0, 0, CvType.CV_32FC4);
+        target.add(row);
       }
-      target.add(row);
     }
   }
 
@@ -36,6 +48,7 @@ final class DMatches {
     for (int i = start, at = 0; i < end; i++, at += FIELDS) {
       fields[at] = matches.queryIndex(i);
       fields[at + 1] = matches.trainIndex(i);
+      fields[at + 2] = matches.imageIndex(i);
       fields[at + 3] = matches.distance(i);
     }
     target.create(end - start, 1, CvType.CV_32FC4);

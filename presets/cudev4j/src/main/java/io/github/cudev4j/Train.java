@@ -1,0 +1,49 @@
+package io.github.cudev4j;
+
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link TrainSet} as one matrix.
+ *
+ * @param matrix null for an index with no descriptors
+ * @param starts each image's first row, and then the end
+ * @param placed whether the matrix has a say in where the work runs
+ */
+@SuppressWarnings("ArrayRecordComponent") // never compared, and never changed
+record Train(@Nullable Matrix matrix, int[] starts, boolean placed) {
+  static <T> T read(TrainSet set, Function<Train, T> work) {
+    if (Objects.requireNonNull(set, "train") instanceof DescriptorIndex index) {
+      return index.read(work);
+    }
+    Matrix matrix = Arguments.open("train", (Matrix) set);
+    return work.apply(new Train(matrix, new int[] {0, matrix.rows()}, true));
+  }
+
+  int images() {
+    return starts.length - 1;
+  }
+
+  int rows() {
+    return starts[images()];
+  }
+
+  int rowsOf(int image) {
+    return starts[image + 1] - starts[image];
+  }
+
+  /** Returns the image that holds a row: the last one that starts at or before it. */
+  int imageOf(int row) {
+    int low = 0;
+    for (int high = images() - 1; low < high; ) {
+      int middle = (low + high + 1) >>> 1;
+      if (starts[middle] <= row) {
+        low = middle;
+      } else {
+        high = middle - 1;
+      }
+    }
+    return low;
+  }
+}
