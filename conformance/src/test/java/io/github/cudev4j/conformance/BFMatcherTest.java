@@ -117,6 +117,31 @@ class BFMatcherTest extends OnDevice {
   }
 
   @Test
+  @SuppressWarnings("NullAway") // OpenCV takes null for no masks
+  void takesWhatOpenCvTakesOfOneStoredRow() {
+    BFMatcher matcher = new BFMatcher(Core.NORM_L2, true);
+    matcher.add(List.of(Mats.column(5), new Mat(0, 1, CvType.CV_32F)));
+    Mat mask = Mats.row(CvType.CV_8U, 1);
+
+    assertThat(Hit.of(nested(out -> matcher.knnMatch(Mats.column(0), out, 2, null)).get(0)))
+        .containsExactly(new Hit(0, 5));
+    assertThat(Hit.of(flat(out -> matcher.match(Mats.column(0), out, List.of(mask, mask))).get(0)))
+        .containsExactly(new Hit(0, 5));
+  }
+
+  @Test
+  void refusesIndexThatFloatWouldRound() {
+    Mat train = Mat.zeros((1 << 24) + 2, 1, CvType.CV_8U);
+    train.put((1 << 24) + 1, 0, 255);
+    assertThatExceptionOfType(CvException.class)
+        .isThrownBy(
+            () ->
+                new BFMatcher(Core.NORM_HAMMING)
+                    .match(Mats.row(CvType.CV_8U, 255), train, new MatOfDMatch()))
+        .withMessageContaining("the index 16777217");
+  }
+
+  @Test
   void dropsEmptyRowsOfCompactRadiusResult() {
     assertThat(
             nested(

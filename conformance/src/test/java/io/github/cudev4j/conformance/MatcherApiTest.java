@@ -40,6 +40,8 @@ class MatcherApiTest extends OnDevice {
     Matrix rows = upload(Mats.column(1, 2, 3));
 
     assertThat(L2.match(Matrices.view(new Mat()), rows).queryCount()).isZero();
+    assertThat(Hit.of(L2.match(rows, upload(new Mat()))))
+        .containsExactly(List.of(), List.of(), List.of());
     assertThat(Hit.of(L2.knnMatch(rows, device.allocate(0, 1, MatrixType.F32), 2)))
         .containsExactly(List.of(), List.of(), List.of());
   }

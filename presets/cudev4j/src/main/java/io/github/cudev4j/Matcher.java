@@ -201,7 +201,7 @@ public final class Matcher {
     // As in OpenCV, an image with no features has descriptors of no type or width.
     if (!Arguments.open("query", query).isEmpty()) {
       checkType(query);
-      if (train.matrix() != null) {
+      if (train.matrix() != null && train.rows() > 0) {
         Arguments.sameWidth("train", train.matrix(), query, "query");
       }
       checkMasks(query, train);
@@ -238,7 +238,7 @@ public final class Matcher {
           mask.rows() == query.rows()
               && mask.cols() == train.rowsOf(image)
               && mask.type().bytes() == 1;
-      if (!fits && !mask.isEmpty()) {
+      if (!fits && !mask.isEmpty() && train.rowsOf(image) > 0) {
         throw Arguments.invalid(
             masks.size() == 1 ? "mask" : "masks[" + image + "]",
             mask,

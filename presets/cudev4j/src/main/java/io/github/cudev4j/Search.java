@@ -198,7 +198,7 @@ final class Search implements AutoCloseable {
     Matrix all = keep(Matrix.temporary(queue.backend, false, queries, train.rows(), MatrixType.U8));
     Elementwise.constant(Scalar.of(1), all).enqueue(queue, all, false);
     for (int image = 0; image < masks.size(); image++) {
-      if (!masks.get(image).isEmpty()) {
+      if (!masks.get(image).isEmpty() && train.rowsOf(image) > 0) {
         Copies.enqueue(
             queue,
             masks.get(image),

@@ -156,7 +156,8 @@ public class BFMatcher extends org.opencv.features2d.BFMatcher {
   private Kind nearest(int k) {
     return (matcher, query, train) -> {
       // OpenCV's cross-check takes any k that it has cut down to one.
-      boolean oneRow = train instanceof Matrix rows && rows.rows() == 1;
+      boolean oneRow =
+          (train instanceof Matrix rows ? rows.rows() : ((DescriptorIndex) train).rows()) == 1;
       return (crossCheck ? matcher.mutual() : matcher)
           .knnMatch(query, train, oneRow ? Math.min(k, 1) : k);
     };
@@ -177,26 +178,35 @@ public class BFMatcher extends org.opencv.features2d.BFMatcher {
   }
 
   /** With no {@code train}, searches the stored descriptors. Returns null for no rows at all. */
-  private @Nullable Matches find(Mat query, @Nullable Mat train, List<Mat> masks, Kind kind) {
+  private @Nullable Matches find(
+      Mat query, @Nullable Mat train, @Nullable List<Mat> given, Kind kind) {
     if (Objects.requireNonNull(query, "queryDescriptors").empty() || (train == null && empty())) {
       return null; // as OpenCV, which then checks nothing else
     }
-    return Call.run(
-        call -> {
-          Matcher matcher =
-              Matcher.of(Constants.norm(normType))
-                  .masks(masks.stream().map(mask -> call.plane("mask", mask)).toList());
-          Matrix rows = call.plane("queryDescriptors", query);
-          if (train != null) {
-            return kind.run(matcher, rows, call.plane("trainDescriptors", train));
-          }
-          List<Mat> images = getTrainDescriptors();
-          try (DescriptorIndex index = new DescriptorIndex()) {
-            images.forEach(image -> index.add(call.plane("a stored Mat", image)));
-            return kind.run(matcher, rows, index);
-          } finally {
-            images.forEach(Mat::release);
-          }
-        });
+    List<Mat> masks = given == null ? List.of() : given;
+    Matches found =
+        Call.run(
+            call -> {
+              Matcher matcher =
+                  Matcher.of(Constants.norm(normType))
+                      .masks(masks.stream().map(mask -> call.plane("mask", mask)).toList());
+              Matrix rows = call.plane("queryDescriptors", query);
+              if (train != null) {
+                if (train.cols() == 0) {
+                  throw new IllegalArgumentException(
+                      "train is 0x0; expected descriptors as wide as the query's");
+                }
+                return kind.run(matcher, rows, call.plane("trainDescriptors", train));
+              }
+              List<Mat> images = getTrainDescriptors();
+              try (DescriptorIndex index = new DescriptorIndex()) {
+                images.forEach(image -> index.add(call.plane("a stored Mat", image)));
+                return kind.run(matcher, rows, index);
+              } finally {
+                images.forEach(Mat::release);
+              }
+            });
+    DMatches.requireExactIndices(found);
+    return found;
   }
 }

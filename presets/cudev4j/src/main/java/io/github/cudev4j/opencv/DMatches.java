@@ -4,6 +4,7 @@ import io.github.cudev4j.Matches;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.opencv.core.CvException;
 import org.opencv.core.CvType;
 import org.opencv.core.Mat;
 import org.opencv.core.MatOfDMatch;
@@ -12,7 +13,24 @@ import org.opencv.core.MatOfDMatch;
 final class DMatches {
   private static final int FIELDS = 4; // queryIdx, trainIdx, imgIdx, distance
 
+  private static final int LARGEST_INDEX = 1 << 24;
+
   private DMatches() {}
+
+  static void requireExactIndices(Matches matches) {
+    for (int i = 0; i < matches.size(); i++) {
+      int index =
+          Math.max(matches.queryIndex(i), Math.max(matches.trainIndex(i), matches.imageIndex(i)));
+      if (index > LARGEST_INDEX) {
+        throw new CvException(
+            "a match has the index "
+                + index
+                + ", and a MatOfDMatch holds indices as floats; expected at most "
+                + LARGEST_INDEX
+                + " (Matcher has no such limit)");
+      }
+    }
+  }
 
   /** Replaces the target's contents with all the matches. Null stands for none. */
   static void store(@Nullable Matches matches, MatOfDMatch target) {
