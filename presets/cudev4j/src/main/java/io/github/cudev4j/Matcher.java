@@ -157,6 +157,7 @@ public final class Matcher {
   }
 
   private Matches now(Matrix query, TrainSet set, Function<Search, Outcome<Matches>> steps) {
+    Arguments.open("query", query);
     return Train.read(
         set,
         train -> {
@@ -168,6 +169,7 @@ public final class Matcher {
 
   private Pending<Matches> later(
       Matrix query, TrainSet set, Stream stream, Function<Search, Outcome<Matches>> steps) {
+    Arguments.open("query", query);
     return Train.read(
         set,
         train -> {
@@ -199,7 +201,7 @@ public final class Matcher {
   /** Returns the matrices that have a say in where the work runs. */
   private @Nullable Matrix[] checkedInputs(Matrix query, Train train) {
     // As in OpenCV, an image with no features has descriptors of no type or width.
-    if (!Arguments.open("query", query).isEmpty()) {
+    if (!query.isEmpty()) {
       checkType(query);
       if (train.matrix() != null && train.rows() > 0) {
         Arguments.sameWidth("train", train.matrix(), query, "query");
