@@ -4,6 +4,7 @@
 #include "cuda/match/floor.cuh"
 #include "cuda/match/gather.cuh"
 #include "cuda/match/rerank.cuh"
+#include "cuda/match/tiled.cuh"
 #include "cuda/operations.cuh"
 
 namespace cudev4j::cuda {
@@ -44,24 +45,13 @@ void forEachBatch(const MatchTask& task, int batch, Work work) {
   }
 }
 
-// Cuts the train rows into the splits that finish soonest, counting whole waves of blocks.
 Nominations chooseSplits(int trainRows, int k, int queryBlocks, int multiprocessors) {
-  constexpr int kSetUpUnits = 1;  // what a block spends on loading queries and storing keys
   const int fewestSplits = std::max(4, k / 2);  // with fewer, a query's rivals often share a slot
   constexpr int kMostUnitsPerSplit = kGroupsPerSplit * kQuadsPerWarp * kQuad / kRowPadding;
   const int units = ceilDiv(trainRows, kRowPadding);
   const int wave = multiprocessors * kScanBlocksPerSm;
   const int fewest = std::max(ceilDiv(units, kMostUnitsPerSplit), std::min(units, fewestSplits));
-  const int fewestWaves = ceilDiv(fewest * queryBlocks, wave);
-  int bestUnits = 0;
-  int bestCost = INT_MAX;
-  for (int waves = fewestWaves; waves < fewestWaves + 4; ++waves) {
-    const int splitUnits = ceilDiv(units, waves * wave / queryBlocks);
-    const int cost = waves * (splitUnits + kSetUpUnits);
-    if (cost >= bestCost) continue;
-    bestCost = cost;
-    bestUnits = splitUnits;
-  }
+  const int bestUnits = unitsPerSplit(units, fewest, queryBlocks, wave);
   return {nullptr, ceilDiv(units, bestUnits), static_cast<uint32_t>(bestUnits * kRowPadding)};
 }
 
@@ -195,7 +185,8 @@ void matchUnfiltered(const Launcher& launcher, const MatchTask& task) {
       return launchGather<Unfiltered<Metric>>(launcher, {part, {}, {}, nullptr});
     check(cudaMemsetAsync(part.table, 0xFF, sizeof(Match) * part.query.rows * part.k,
                           launcher.stream));
-    launchExact<Metric>(launcher, part, {});
+    part.query.rows >= kTiledQueries / 2 ? launchTiled<Metric>(launcher, part)
+                                         : launchExact<Metric>(launcher, part, {});
   });
 }
 

@@ -47,9 +47,7 @@ struct FloatSquares {
            addSquare(sum.w, a.w, b.w)};
   }
 
-  __device__ static float total(Partial sum) {
-    return sumOverQuad(addFour(sum.x, sum.y, sum.z, sum.w));
-  }
+  __device__ static float ofLane(Partial sum) { return addFour(sum.x, sum.y, sum.z, sum.w); }
 };
 
 struct FloatMagnitudes : FloatSquares {
@@ -76,7 +74,7 @@ struct ByteSquares {
                          __vabsdiffu4(a.w, b.w)});
   }
 
-  __device__ static Sum total(Partial sum) { return sumOverQuad(sum); }
+  __device__ static Sum ofLane(Partial sum) { return sum; }
 };
 
 struct ByteMagnitudes : ByteSquares<uint64_t> {
@@ -95,7 +93,7 @@ struct DifferingBits {
     sum += __popc(differingCells(a.x, b.x, norm)) + __popc(differingCells(a.y, b.y, norm));
   }
 
-  __device__ static Sum total(Partial sum) { return sumOverQuad(sum); }
+  __device__ static Sum ofLane(Partial sum) { return sum; }
 };
 
 // The sums between kQueries and kRows rows. A whole warp builds these together, a set per quad.
@@ -138,7 +136,7 @@ struct QuadSums {
   }
 
   [[nodiscard]] __device__ __forceinline__ auto total(int query, int row) const {
-    return Metric::total(partial[query][row]);
+    return sumOverQuad(Metric::ofLane(partial[query][row]));
   }
 };
 

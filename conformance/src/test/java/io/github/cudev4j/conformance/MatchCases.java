@@ -116,7 +116,10 @@ final class MatchCases {
       forKinds("length " + length, length, kind -> kind.random(70, 301, length, 256));
     }
     for (int length : new int[] {4096, 8192, 8193, 16384, 16385}) {
-      forKinds("length " + length, length, kind -> kind.random(9, 41, length, 256));
+      forKinds(
+          "length " + length,
+          length,
+          kind -> kind.random(length == 8193 ? 40 : 9, 41, length, 256));
     }
     int[][] counts = {
       {1, 1}, {1, 2}, {9, 1}, {1, 5000}, {7, 129}, {8, 7}, {257, 128}, {1025, 1031}
