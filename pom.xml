@@ -110,6 +110,7 @@
               </goals>
               <configuration>
                 <outputFile>${project.build.directory}/classpath.txt</outputFile>
+                <regenerateFile>true</regenerateFile>
               </configuration>
             </execution>
           </executions>
