@@ -140,7 +140,13 @@ class PackedScan {
       }
       anyHits |= hits[r];
     }
-    if (anyHits == 0) return;
+    if (anyHits != 0) considerHits(firstQuery, firstRow, rows, hits, costs);
+  }
+
+  // Apart from scanTile, whose sums the compiler keeps in registers only while it stays small.
+  HWY_NOINLINE void considerHits(int firstQuery, int firstRow, int rows,
+                                 const uint64_t (&hits)[kTileRows],
+                                 const Cost (&costs)[kTileRows][kPanelQueries]) {
     for (int r = 0; r < rows; ++r) {
       for (uint64_t left = hits[r]; left != 0; left &= left - 1) {
         const auto lane = static_cast<int>(hwy::Num0BitsBelowLS1Bit_Nonzero64(left));
