@@ -22,6 +22,9 @@ struct TransformKernels {
 TransformKernels kernelsFor(const TransformTask& task);
 ReducerKernels kernelsFor(const ReduceTask& task);
 
+// Null for doubles, which need no converting.
+ConvertLoop converterFromDoubles(Depth depth);
+
 // Repeats each of a mask's bytes for every channel. Returns the mask itself for one channel.
 const uint8_t* spreadMask(const uint8_t* mask, int pixels, int channels, uint8_t* buffer);
 

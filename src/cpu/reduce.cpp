@@ -16,6 +16,7 @@ class Reducing {
       : stream_(stream),
         task_(task),
         kernels_(task.custom == nullptr ? kernelsFor(task) : task.custom->cpu),
+        converter_(converterFromDoubles(task.sink.target.depth)),
         channels_(task.a.channels),
         pixelBytes_(channels_ * bytesOf(task.a.depth)),
         workers_(workersFor(task.a.rowBytes() * task.a.rows * (task.b.data == nullptr ? 1 : 2))) {}
@@ -34,13 +35,23 @@ class Reducing {
         addRow(states + index * bytes, y, tile.left, tile.right, y * tiles.cols);
       }
     });
-    finish(states, channels_, tiles.count(), bytes, 0, 0);
+    merge(states, int64_t{channels_} * kernels_.streams, tiles.count(), bytes);
+    for (int i = 0; i < channels_ * kernels_.streams; ++i) {
+      task_.sink.store(0, i / kernels_.streams, i % kernels_.streams, kernels_.streams,
+                       kernels_.fields, [&](int field) {
+                         return kernels_.field(states + int64_t{i} * kernels_.stateBytes, field);
+                       });
+    }
   }
 
+  // This and toRow have one input.
   void toColumn() {
     const View& a = task_.a;
-    if (a.cols > 1 && a.cols <= kShortRow && channels_ == 1 && task_.isContinuous())
+    const bool fewValues =
+        int64_t{a.cols} * channels_ <= (channels_ == 1 ? kShortRow : 4 * kShortRow);
+    if (fewValues && task_.isContinuous() && (channels_ == 1 || task_.mask.data == nullptr))
       return shortRowsToColumn();
+    if (channels_ == 1 && a.cols <= kChunkValues) return rowsToColumn();
     // Only a few long rows are cut.
     const int64_t parts = a.rows >= kMostTiles ? 1 : ceilDiv(kMostTiles, a.rows);
     const Tiles tiles = Tiles::alongRows(
@@ -54,15 +65,16 @@ class Reducing {
       for (int64_t y = tile.top; y < tile.bottom; ++y) {
         startPixel(own);
         addRow(own, y, tile.left, tile.right, 0);
-        if (!cut) finish(own, channels_, 1, 0, y, 0);
+        if (!cut) store(own, channels_, task_.sink.target.row(y));
       }
     });
     for (int y = 0; cut && y < a.rows; ++y) {
-      finish(states + y * tiles.across() * bytes, channels_, tiles.across(), bytes, y, 0);
+      uint8_t* own = states + y * tiles.across() * bytes;
+      merge(own, channels_, tiles.across(), bytes);
+      store(own, channels_, task_.sink.target.row(y));
     }
   }
 
-  // The source has one input.
   void toRow() {
     const View& a = task_.a;
     // Only narrow matrices are cut down as well as across.
@@ -74,8 +86,9 @@ class Reducing {
     const int64_t bytes = roundUp(width * pixelStateBytes(), kCacheLine);
     uint8_t* states = stream_.scratch(bytes * (cut ? tiles.count() : workers_));
     const auto finishTile = [&](uint8_t* own, const Tile& tile) {
-      finish(own, (tile.right - tile.left) * channels_, tiles.down(), tiles.across() * bytes, 0,
-             tile.left * channels_);
+      const int64_t count = (tile.right - tile.left) * channels_;
+      merge(own, count, tiles.down(), tiles.across() * bytes);
+      store(own, count, pixelAt(task_.sink.target, 0, tile.left));
     };
     parallelFor(tiles.count(), workers_, [&](int64_t index, int worker) {
       uint8_t* own = states + (cut ? index : worker) * bytes;
@@ -87,7 +100,8 @@ class Reducing {
 
  private:
   static constexpr int kCacheLine = 64;
-  static constexpr int kShortRow = 16;
+  static constexpr int kShortRow = 15;
+  static constexpr int kBlockRows = 512;
   static constexpr int kBufferBytes = 16 << 10;
   static constexpr int kSpreadBytes = 16 * kStripValues;
 
@@ -122,35 +136,63 @@ class Reducing {
       for (int64_t c = 0; c < channels_; ++c) {
         const int64_t plane = c * pixels * valueBytes;
         for (int stream = 0; stream < streams; ++stream) {
-          kernels_.addSpan(states + (c * kernels_.streams + stream) * kernels_.stateBytes,
-                           {a + plane, b + plane, pixelAt(task_.mask, y, x), pixels, rowIndex + x},
-                           stream);
+          const Span span{a + plane, b + plane, pixelAt(task_.mask, y, x), pixels, rowIndex + x};
+          kernels_.addRows(states + (c * kernels_.streams + stream) * kernels_.stateBytes,
+                           {span, 0, 0, 1}, stream);
         }
       }
     }
   }
 
+  // `add(states, top, rows)` reduces a block of rows to a state for each row, channel by channel.
+  template <class Add>
+  void inBlocksOfRows(int height, Add add) {
+    const View& target = task_.sink.target;
+    const int64_t bytes = roundUp(height * pixelStateBytes(), kCacheLine);
+    uint8_t* states = stream_.scratch(bytes * workers_);
+    const int blocksPerItem = static_cast<int>(ceilDiv(kTileBytes, height * task_.a.rowBytes()));
+    const int64_t itemRows = int64_t{height} * blocksPerItem;
+    parallelFor(ceilDiv(int64_t{task_.a.rows}, itemRows), workers_, [&](int64_t item, int worker) {
+      const int64_t end = std::min<int64_t>((item + 1) * itemRows, task_.a.rows);
+      for (int64_t top = item * itemRows; top < end; top += height) {
+        const auto rows = static_cast<int>(std::min<int64_t>(height, end - top));
+        uint8_t* own = states + worker * bytes;
+        kernels_.start(own, int64_t{rows} * channels_);
+        add(own, top, rows);
+        double planes[kBlockRows];
+        double pixels[kBlockRows];
+        kernels_.choose(own, rows * channels_, task_.sink, channels_ == 1 ? pixels : planes);
+        if (channels_ > 1) separate(planes, pixels, channels_, rows, sizeof(double));
+        const int64_t run = target.isContinuous() ? rows : 1;
+        for (int64_t y = 0; y < rows; y += run) {
+          convert(pixels + y * channels_, static_cast<int>(run) * channels_, target.row(top + y));
+        }
+      }
+    });
+  }
+
+  void rowsToColumn() {
+    const View& a = task_.a;
+    const auto height =
+        static_cast<int>(std::min<int64_t>(ceilDiv(kTileBytes, a.rowBytes()), kBlockRows));
+    inBlocksOfRows(height, [&](uint8_t* states, int64_t top, int rows) {
+      const Span first{a.row(top), nullptr, pixelAt(task_.mask, top, 0), a.cols, 0};
+      kernels_.addRows(states, {first, a.step, task_.mask.step, rows}, 0);
+    });
+  }
+
   // Turns blocks of rows on their side, so that each row has a lane.
   void shortRowsToColumn() {
     const View& a = task_.a;
-    const int height = std::min(kBufferBytes / (a.cols * pixelBytes_), 512);
-    const int64_t bytes = roundUp(height * pixelStateBytes(), kCacheLine);
-    uint8_t* states = stream_.scratch(bytes * workers_);
-    parallelFor(ceilDiv(a.rows, height), workers_, [&](int64_t block, int worker) {
-      const int64_t top = block * height;
-      const auto rows = static_cast<int>(std::min<int64_t>(height, a.rows - top));
+    const int height = std::min(kBufferBytes / (a.cols * pixelBytes_), kBlockRows / channels_);
+    inBlocksOfRows(height, [&](uint8_t* states, int64_t top, int rows) {
       const bool masked = task_.mask.data != nullptr;
       Buffer values;
       Buffer mask;
-      separate(a.row(top), values.bytes, rows, a.cols, pixelBytes_);
+      separate(a.row(top), values.bytes, rows, a.cols * channels_, bytesOf(a.depth));
       if (masked) separate(task_.mask.row(top), mask.bytes, rows, a.cols, 1);
-      uint8_t* own = states + worker * bytes;
-      kernels_.start(own, rows);
-      kernels_.addStrip(own, {{values.bytes, nullptr, masked ? mask.bytes : nullptr, rows, 0},
-                              int64_t{rows} * pixelBytes_,
-                              rows,
-                              a.cols});
-      for (int64_t y = 0; y < rows; ++y) finish(own + y * pixelStateBytes(), 1, 1, 0, top + y, 0);
+      const Span first{values.bytes, nullptr, masked ? mask.bytes : nullptr, rows * channels_, 0};
+      kernels_.addStrip(states, {first, int64_t{rows} * pixelBytes_, rows, a.cols});
     });
   }
 
@@ -173,22 +215,31 @@ class Reducing {
     }
   }
 
-  // Merges `parts` arrays of states, `apart` bytes from one to the next, and writes the outputs.
-  void finish(uint8_t* states, int64_t channels, int64_t parts, int64_t apart, int64_t group,
-              int64_t firstChannel) const {
-    const int streams = kernels_.streams;
-    for (int64_t channel = 0; channel < channels; ++channel) {
-      for (int stream = 0; stream < streams; ++stream, states += kernels_.stateBytes) {
-        for (int64_t part = 1; part < parts; ++part) kernels_.merge(states, states + part * apart);
-        task_.sink.store(group, firstChannel + channel, stream, streams, kernels_.fields,
-                         [&](int field) { return kernels_.field(states, field); });
-      }
+  // Merges `parts` arrays of states, `apart` bytes from one to the next, into the first.
+  void merge(uint8_t* states, int64_t count, int64_t parts, int64_t apart) const {
+    for (int64_t i = 0; parts > 1 && i < count; ++i, states += kernels_.stateBytes) {
+      for (int64_t part = 1; part < parts; ++part) kernels_.merge(states, states + part * apart);
     }
+  }
+
+  void store(const uint8_t* states, int64_t count, uint8_t* target) const {
+    double values[kBlockRows];
+    for (int64_t first = 0; first < count; first += kBlockRows) {
+      const auto some = static_cast<int>(std::min<int64_t>(kBlockRows, count - first));
+      kernels_.choose(states + first * kernels_.stateBytes, some, task_.sink, values);
+      convert(values, some, target + first * bytesOf(task_.sink.target.depth));
+    }
+  }
+
+  void convert(const double* values, int count, uint8_t* target) const {
+    if (converter_ != nullptr) return converter_(values, target, count);
+    std::memcpy(target, values, count * sizeof(double));
   }
 
   const Stream& stream_;
   const ReduceTask& task_;
   ReducerKernels kernels_;
+  ConvertLoop converter_;
   int channels_;
   int pixelBytes_;
   int workers_;
@@ -197,6 +248,15 @@ class Reducing {
 }  // namespace
 
 void reduce(const Stream& stream, const ReduceTask& task) {
+  constexpr int kNarrowRow = 4;  // whose values would fill too few lanes, so it is taken as a pixel
+  const int64_t values = int64_t{task.a.cols} * task.a.channels;
+  if (task.axis == Axis::kToRow && values <= kNarrowRow && task.mask.data == nullptr &&
+      task.isContinuous()) {
+    ReduceTask pixels = task;
+    pixels.a.cols = 1;
+    pixels.a.channels = static_cast<int>(values);
+    return Reducing(stream, pixels).all();
+  }
   Reducing reducing(stream, task);
   switch (task.axis) {
     case Axis::kAll:

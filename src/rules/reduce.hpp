@@ -42,13 +42,17 @@ struct Sink {
       for (int i = 0; i < fields; ++i) record[i] = fieldOf(i);
       return;
     }
-    double value = fieldOf(field < 0 ? 0 : field);
-    if (field < 0 && fields > 1 && fieldOf(1) > 0) {
-      const double share = 1 / fieldOf(1);
-      const bool inFloat = field == kMeanInFloat && fabs(value) < 0x1p127;
-      value = inFloat ? static_cast<float>(value) * static_cast<float>(share) : value * share;
-    }
-    storeAs(target.depth, target.row(group) + channel * bytesOf(target.depth), value);
+    storeAs(target.depth, target.row(group) + channel * bytesOf(target.depth),
+            chosen(fields, fieldOf));
+  }
+
+  template <class Field>
+  [[nodiscard]] CUDEV4J_RULE double chosen(int fields, Field fieldOf) const {
+    const double value = fieldOf(field < 0 ? 0 : field);
+    if (field >= 0 || fields == 1 || !(fieldOf(1) > 0)) return value;
+    const double share = 1 / fieldOf(1);
+    const bool inFloat = field == kMeanInFloat && fabs(value) < 0x1p127;
+    return inFloat ? static_cast<float>(value) * static_cast<float>(share) : value * share;
   }
 };
 
@@ -65,8 +69,7 @@ struct ReduceTask {
   Sink sink;
 
   [[nodiscard]] bool isContinuous() const {
-    const auto flat = [](const View& view) { return view.data == nullptr || view.isContinuous(); };
-    return flat(a) && flat(b) && flat(mask);
+    return a.hasNoGaps() && b.hasNoGaps() && mask.hasNoGaps();
   }
 };
 

@@ -25,8 +25,7 @@ struct TransformTask {
 
   // Whether the matrices can be taken as one long row.
   [[nodiscard]] bool isContinuous() const {
-    const auto flat = [](const View& view) { return view.data == nullptr || view.isContinuous(); };
-    return flat(a) && flat(b) && flat(mask) && flat(target);
+    return a.hasNoGaps() && b.hasNoGaps() && mask.hasNoGaps() && target.hasNoGaps();
   }
 
   // Writes `count` values of a scalar operand, from its channel `phase` on.

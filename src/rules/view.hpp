@@ -33,6 +33,8 @@ struct View {
 
   [[nodiscard]] CUDEV4J_RULE bool isContinuous() const { return rows == 1 || step == rowBytes(); }
 
+  [[nodiscard]] bool hasNoGaps() const { return data == nullptr || isContinuous(); }
+
   // Whether every row starts at a multiple of `bytes`, a power of two.
   [[nodiscard]] CUDEV4J_RULE bool isAligned(int bytes) const {
     return ((reinterpret_cast<int64_t>(data) | step) & (bytes - 1)) == 0;

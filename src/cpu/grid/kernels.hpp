@@ -19,7 +19,7 @@ struct Span {
   int64_t firstIndex;
 };
 
-// Rows of values, whose columns go to consecutive outputs.
+// Rows of values.
 struct Strip {
   Span firstRow;
   int64_t step;
@@ -34,8 +34,11 @@ struct ReducerKernels {
   void (*start)(void* states, int64_t count);
   void (*merge)(void* state, const void* other);
   double (*field)(const void* state, int number);
-  void (*addSpan)(void* state, const Span& span, int stream);
-  void (*addStrip)(void* states, const Strip& strip);  // for a source with one input
+  void (*choose)(const void* states, int count, const Sink& sink, double* values);
+  // Each row goes to the next state. With two inputs there is one row.
+  void (*addRows)(void* states, const Strip& strip, int stream);
+  // Each column goes to the next state. The source has one input.
+  void (*addStrip)(void* states, const Strip& strip);
 };
 
 }  // namespace cudev4j::cpu

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 
 #include "cpu/grid/kernels.hpp"
@@ -11,6 +12,18 @@ namespace cudev4j::cpu {
 
 // Floats do not add or compare in any order the compiler likes, so their loops keep lanes.
 constexpr int kLanes = 64;
+constexpr int kFewLanes = 16;  // for spans too short to repay the merging of more
+
+template <int kWidth, class T, class Merge>
+CUDEV4J_INLINE T mergeLanes(T* lanes, Merge merge) {
+  if constexpr (kWidth == 1) {
+    return lanes[0];
+  } else {
+    CUDEV4J_SIMD
+    for (int j = 0; j < kWidth / 2; ++j) lanes[j] = merge(lanes[j], lanes[j + kWidth / 2]);
+    return mergeLanes<kWidth / 2>(lanes, merge);
+  }
+}
 
 // A span as one stream of a source sees it.
 template <class Source, int kStream, bool kMasked>
@@ -74,6 +87,18 @@ CUDEV4J_INLINE auto termAt(const Row& row, int i) {
   }
 }
 
+// Adds whole rounds of the lanes from value `i` on, and moves `i` past them.
+template <int kWidth, class V, class Term, class Row>
+CUDEV4J_INLINE double sumInLanes(const Row& span, int& i) {
+  double lanes[kWidth] = {};
+  for (; i + kWidth <= span.count; i += kWidth) {
+    if (kWidth == kLanes) span.prefetchAfter(i);
+    CUDEV4J_SIMD
+    for (int j = 0; j < kWidth; ++j) lanes[j] += termAt<V, Term>(span, i + j);
+  }
+  return mergeLanes<kWidth>(lanes, std::plus<>());
+}
+
 template <class V, class Term, class Row>
 CUDEV4J_INLINE void addSpan(Sum<V, Term>& sum, const Row& span) {
   static_assert(kChunkValues <= Sum<V, Term>::kPartialTerms);
@@ -84,18 +109,8 @@ CUDEV4J_INLINE void addSpan(Sum<V, Term>& sum, const Row& span) {
   typename Sum<V, Term>::Partial partial = 0;
   int i = 0;
   if constexpr (Sum<V, Term>::kReal) {
-    if (span.count >= kLanes) {
-      double lanes[kLanes] = {};
-      for (; i + kLanes <= span.count; i += kLanes) {
-        span.prefetchAfter(i);
-        CUDEV4J_SIMD
-        for (int j = 0; j < kLanes; ++j) lanes[j] += termAt<V, Term>(span, i + j);
-      }
-      for (int j = 0; j < kLanes / 4; ++j) {
-        partial += (lanes[j] + lanes[j + kLanes / 4]) +
-                   (lanes[j + kLanes / 2] + lanes[j + 3 * kLanes / 4]);
-      }
-    }
+    if (span.count >= 4 * kLanes) partial = sumInLanes<kLanes, V, Term>(span, i);
+    if (span.count - i >= kFewLanes) partial += sumInLanes<kFewLanes, V, Term>(span, i);
   }
   if constexpr (!Sum<V, Term>::kReal && Term::kBits <= 4 && sizeof(V) == 1) {
     constexpr int kBlock =
@@ -122,28 +137,31 @@ CUDEV4J_INLINE void widen(V& least, V& greatest, const Row& row, int i) {
   greatest = high > greatest ? high : greatest;
 }
 
+// The last round goes back over values already seen, which does no harm.
+template <int kWidth, class V, class Row>
+CUDEV4J_INLINE void widenInLanes(Range<V>& range, const Row& span) {
+  V lows[kWidth];
+  V highs[kWidth];
+  std::fill_n(lows, kWidth, range.least);
+  std::fill_n(highs, kWidth, range.greatest);
+  for (int i = 0; i < span.count; i += kWidth) {
+    const int first = std::min(i, span.count - kWidth);
+    CUDEV4J_SIMD
+    for (int j = 0; j < kWidth; ++j) widen(lows[j], highs[j], span, first + j);
+  }
+  range = {mergeLanes<kWidth>(lows, [](V a, V b) { return b < a ? b : a; }),
+           mergeLanes<kWidth>(highs, [](V a, V b) { return b > a ? b : a; })};
+}
+
 template <class V, class Row>
 CUDEV4J_INLINE void addSpan(Range<V>& range, const Row& span) {
+  if constexpr (std::is_floating_point_v<V>) {
+    if (span.count >= 4 * kLanes) return widenInLanes<kLanes>(range, span);
+    if (span.count >= kFewLanes) return widenInLanes<kFewLanes>(range, span);
+  }
   V least = range.least;
   V greatest = range.greatest;
-  int i = 0;
-  if constexpr (std::is_floating_point_v<V>) {
-    if (span.count >= kLanes) {
-      V lows[kLanes];
-      V highs[kLanes];
-      std::fill_n(lows, kLanes, least);
-      std::fill_n(highs, kLanes, greatest);
-      for (; i + kLanes <= span.count; i += kLanes) {
-        CUDEV4J_SIMD
-        for (int j = 0; j < kLanes; ++j) widen(lows[j], highs[j], span, i + j);
-      }
-      for (int j = 0; j < kLanes; ++j) {
-        least = std::min(least, lows[j]);
-        greatest = std::max(greatest, highs[j]);
-      }
-    }
-  }
-  for (; i < span.count; ++i) widen(least, greatest, span, i);
+  for (int i = 0; i < span.count; ++i) widen(least, greatest, span, i);
   range = {least, greatest};
 }
 
@@ -278,9 +296,14 @@ CUDEV4J_INLINE void addStrip(Columns<Both<First, Second>> columns, const Row& to
 
 template <class Source, class Reducer>
 struct Loops {
-  CUDEV4J_INLINE static void span(void* state, const Span& span, int stream) {
-    Reducer& reducer = *static_cast<Reducer*>(state);
-    stream == 0 ? addStream<0>(reducer, span) : addStream<Source::kStreams - 1>(reducer, span);
+  CUDEV4J_INLINE static void rows(void* states, const Strip& strip, int stream) {
+    Span span = strip.firstRow;
+    for (int y = 0; y < strip.rows; ++y) {
+      Reducer& reducer = static_cast<Reducer*>(states)[y];
+      stream == 0 ? addStream<0>(reducer, span) : addStream<Source::kStreams - 1>(reducer, span);
+      span.a = static_cast<const uint8_t*>(span.a) + strip.step;
+      if (span.mask != nullptr) span.mask += strip.maskStep;
+    }
   }
 
   CUDEV4J_INLINE static void strip(void* states, const Strip& strip) {
@@ -315,7 +338,14 @@ constexpr ReducerKernels kernelsOf() {
           [](const void* state, int number) {
             return static_cast<const Reducer*>(state)->field(number);
           },
-          Compiled::span,
+          [](const void* states, int count, const Sink& sink, double* values) {
+            for (int i = 0; i < count; ++i) {
+              const Reducer& reducer = static_cast<const Reducer*>(states)[i];
+              values[i] =
+                  sink.chosen(Reducer::kFields, [&](int number) { return reducer.field(number); });
+            }
+          },
+          Compiled::rows,
           Compiled::strip};
 }
 

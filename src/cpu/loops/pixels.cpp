@@ -51,7 +51,7 @@ void separateAs(const void* source, void* target, int64_t pixels, int channels) 
   const hn::ScalableTag<T> tag;
   const auto lanes = static_cast<int64_t>(hn::Lanes(tag));
   int64_t i = 0;
-  for (; channels <= 4 && i + lanes <= pixels; i += lanes) {
+  for (; channels >= 2 && channels <= 4 && i + lanes <= pixels; i += lanes) {
     auto first = hn::Zero(tag);
     auto second = first;
     auto third = first;

@@ -14,8 +14,8 @@ namespace {
 
 template <class Source, class Reducer>
 struct Compiled {
-  HWY_FLATTEN static void span(void* state, const Span& span, int stream) {
-    Loops<Source, Reducer>::span(state, span, stream);
+  HWY_FLATTEN static void rows(void* states, const Strip& strip, int stream) {
+    Loops<Source, Reducer>::rows(states, strip, stream);
   }
 
   HWY_FLATTEN static void strip(void* states, const Strip& strip) {

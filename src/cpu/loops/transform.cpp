@@ -71,6 +71,8 @@ ConvertLoop converter(Depth depth) {
   });
 }
 
+ConvertLoop fromDoubles(Depth depth) { return converter<double, false>(depth); }
+
 TransformKernels transformKernels(const TransformTask& task) {
   TransformKernels kernels{};
   chooseKernel(
@@ -98,6 +100,8 @@ namespace cudev4j::cpu {
 TransformKernels kernelsFor(const TransformTask& task) {
   return CUDEV4J_DISPATCH(transformKernels)(task);
 }
+
+ConvertLoop converterFromDoubles(Depth depth) { return CUDEV4J_DISPATCH(fromDoubles)(depth); }
 
 }  // namespace cudev4j::cpu
 #endif

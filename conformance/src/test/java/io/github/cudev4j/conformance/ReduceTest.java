@@ -30,6 +30,8 @@ class ReduceTest extends OnDevice {
   static final List<Layout> LONG =
       List.of(
           new Layout(70_000, 3, 1, false, false),
+          new Layout(900, 2, 2, false, false),
+          new Layout(900, 13, 3, false, false),
           new Layout(2, 150_000, 1, true, false),
           new Layout(3, 50_000, 3, false, true),
           new Layout(1200, 128, 1, false, false),
