@@ -18,11 +18,12 @@ set(WARNINGS -Wall -Wextra -Wshadow)
 include(cmake/highway.cmake)
 find_package(Threads REQUIRED)
 
-set(LOOPS cpu/loops/pixels.cpp cpu/loops/reduce.cpp cpu/loops/transform.cpp)
+set(LOOPS cpu/loops/normalize.cpp cpu/loops/pixels.cpp cpu/loops/reduce.cpp cpu/loops/transform.cpp)
 compile_for_targets(HWY_AVX2|HWY_AVX3 ${LOOPS})
 compile_for_targets(HWY_AVX2|HWY_AVX3|HWY_AVX3_DL cpu/match/scan.cpp)
 add_library(core OBJECT ${LOOPS} boundary.cpp cpu/device.cpp cpu/reduce.cpp cpu/simd.cpp
-  cpu/threads.cpp cpu/transform.cpp cpu/match/match.cpp cpu/match/scan.cpp)
+  cpu/threads.cpp cpu/transform.cpp cpu/match/match.cpp cpu/match/pairs.cpp
+  cpu/match/scan.cpp)
 target_include_directories(core PRIVATE . PUBLIC include)
 target_include_directories(core SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
 target_compile_definitions(core PRIVATE $<$<COMPILE_LANGUAGE:CXX>:CUDEV4J_OPENMP_SIMD>)
@@ -40,7 +41,8 @@ if(CMAKE_CUDA_COMPILER)
   find_package(CUDAToolkit 13)
 endif()
 if(CUDAToolkit_FOUND)
-  target_sources(core PRIVATE cuda/device.cu cuda/transform.cu cuda/match/match.cu cuda/match/select.cu
+  target_sources(core PRIVATE cuda/device.cu cuda/transform.cu cuda/match/match.cu
+    cuda/match/normalize.cu cuda/match/select.cu
     cuda/reduce/bytes.cu cuda/reduce/reduce.cu cuda/reduce/wider.cu)
   target_link_libraries(core PUBLIC CUDA::cudart_static)
 else()

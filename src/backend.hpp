@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "rules/match_task.hpp"
 #include "rules/reduce.hpp"
+#include "rules/select_task.hpp"
 #include "rules/transform.hpp"
 
 namespace cudev4j {
@@ -30,7 +30,15 @@ class Stream {
   virtual void transform(const TransformTask& task) = 0;
   virtual void reduce(const ReduceTask& task) = 0;
   virtual void match(const MatchTask& task) = 0;
-  virtual void select(const SelectTask& task) = 0;
+  virtual void select(const SelectTask& task, Match* outputs) = 0;
+  virtual void matchPairs(const PairsTask& task) = 0;
+  virtual void normalize(const View& source, const View& target) = 0;
+
+  // The bytes that a Prepared takes for all the rows of `train`, or 0 if none is of use.
+  virtual int64_t preparedBytes(const View& /*train*/, Norm /*norm*/) { return 0; }
+  // Adds the rows from `firstRow` on to those that it has.
+  virtual void prepare(const View& /*train*/, Norm /*norm*/, const Prepared& /*prepared*/,
+                       int /*firstRow*/) {}
 
   void lend(uint8_t* memory, int64_t bytes) {
     scratch_ = memory;
@@ -52,6 +60,7 @@ class Device {
  public:
   virtual ~Device() = default;
   [[nodiscard]] virtual const std::string& name() const = 0;
+  [[nodiscard]] virtual int64_t freeBytes() const { return 0; }
   virtual void* allocate(bool pinned, int64_t bytes) = 0;
   virtual void free(bool pinned, void* memory) = 0;
   virtual std::unique_ptr<Stream> createStream() = 0;

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <new>
 #include <type_traits>
+#include <vector>
 
 #include "backend.hpp"
 #include "cudev4j.h"
@@ -51,6 +52,16 @@ View viewOf(const cudev4j_matrix* matrix) {
           static_cast<Depth>(matrix->depth), static_cast<int>(matrix->channels)};
 }
 
+Prepared preparedOf(const cudev4j_prepared* prepared) {
+  return {at<uint8_t>(prepared->address), static_cast<int>(prepared->capacity),
+          static_cast<int>(prepared->first_rows)};
+}
+
+Tests testsOf(const cudev4j_tests* tests) {
+  return {static_cast<Direction>(static_cast<int>(tests->direction)), tests->ratio,
+          tests->inclusive != 0, tests->limit};
+}
+
 }  // namespace
 }  // namespace cudev4j
 
@@ -71,6 +82,10 @@ cudev4j_result cudev4j_device_open(int number) {
 }
 
 const char* cudev4j_device_name(int64_t device) { return at<Device>(device)->name().c_str(); }
+
+cudev4j_result cudev4j_device_free_bytes(int64_t device) {
+  return guarded([&] { return at<Device>(device)->freeBytes(); });
+}
 
 cudev4j_result cudev4j_allocate(int64_t device, int pinned, int64_t bytes) {
   return guarded([&] { return addressOf(at<Device>(device)->allocate(pinned != 0, bytes)); });
@@ -140,26 +155,64 @@ cudev4j_result cudev4j_describe_reducer(int64_t custom) {
 }
 
 cudev4j_result cudev4j_match(int64_t stream, const cudev4j_matrix* query,
-                             const cudev4j_matrix* train, int norm, float radius,
-                             const cudev4j_matrix* mask, int transposed, int k,
+                             const cudev4j_matrix* train, const cudev4j_prepared* prepared,
+                             int norm, float radius, const cudev4j_matrix* mask, int guide,
+                             const cudev4j_matrix* terms, int transposed, int k,
                              const cudev4j_matrix* starts, const cudev4j_matrix* table) {
-  const PairMask pairs{at<uint8_t>(mask->address), transposed != 0 ? 1 : mask->step,
-                       transposed != 0 ? mask->step : 1};
+  const int64_t firstKeypoints = guide == 0 ? 0 : (transposed != 0 ? train : query)->rows;
+  const float* first = at<float>(terms->address);
+  const PairMask pairs{
+      at<uint8_t>(mask->address),
+      mask->step,
+      {static_cast<Guide::Shape>(guide), first, first + firstKeypoints, terms->cols},
+      transposed != 0};
   const bool counts = k == 0 && starts->address == 0;
   return guarded([&] {
     at<Stream>(stream)->match({viewOf(query), viewOf(train), static_cast<Norm>(norm), radius, pairs,
                                k, at<Match>(table->address), at<int32_t>(starts->address),
-                               counts ? at<int32_t>(table->address) : nullptr});
+                               counts ? at<int32_t>(table->address) : nullptr,
+                               preparedOf(prepared)});
   });
 }
 
-cudev4j_result cudev4j_select(int64_t stream, const cudev4j_matrix* forward,
-                              const cudev4j_matrix* backward, int direction, float ratio,
-                              int inclusive, float limit, const cudev4j_matrix* kept) {
+cudev4j_result cudev4j_prepared_bytes(int64_t stream, const cudev4j_matrix* train, int norm) {
+  return guarded(
+      [&] { return at<Stream>(stream)->preparedBytes(viewOf(train), static_cast<Norm>(norm)); });
+}
+
+cudev4j_result cudev4j_prepare(int64_t stream, const cudev4j_matrix* train, int norm,
+                               const cudev4j_prepared* prepared, int first_row) {
   return guarded([&] {
-    at<Stream>(stream)->select({at<Match>(forward->address), at<Match>(backward->address),
-                                static_cast<int>(forward->rows), static_cast<int>(forward->cols),
-                                static_cast<Direction>(direction), ratio, inclusive != 0, limit,
-                                at<Match>(kept->address), kept->rows});
+    at<Stream>(stream)->prepare(viewOf(train), static_cast<Norm>(norm), preparedOf(prepared),
+                                first_row);
+  });
+}
+
+cudev4j_result cudev4j_normalize(int64_t stream, const cudev4j_matrix* source,
+                                 const cudev4j_matrix* target) {
+  return guarded([&] { at<Stream>(stream)->normalize(viewOf(source), viewOf(target)); });
+}
+
+cudev4j_result cudev4j_select(int64_t stream, const cudev4j_tests* tests,
+                              const cudev4j_matrix* forward, const cudev4j_matrix* backward,
+                              const cudev4j_matrix* outputs) {
+  return guarded([&] {
+    at<Stream>(stream)->select(
+        {testsOf(tests), at<Match>(forward->address), at<Match>(backward->address),
+         static_cast<int>(forward->rows), static_cast<int>(backward->rows)},
+        at<Match>(outputs->address));
+  });
+}
+
+cudev4j_result cudev4j_match_pairs(int64_t stream, const cudev4j_matrix* images, int image_count,
+                                   const int32_t* pairs, int pair_count, int norm,
+                                   const cudev4j_tests* tests, const cudev4j_matrix* tables,
+                                   const cudev4j_matrix* kept) {
+  return guarded([&] {
+    std::vector<View> views(image_count);
+    for (int i = 0; i < image_count; ++i) views[i] = viewOf(images + i);
+    at<Stream>(stream)->matchPairs({views.data(), image_count, pairs, pair_count,
+                                    static_cast<Norm>(norm), testsOf(tests),
+                                    at<Match>(tables->address), at<int32_t>(kept->address)});
   });
 }

@@ -26,8 +26,13 @@ class CpuStream final : public Stream {
   void reduce(const ReduceTask& task) override { cpu::reduce(*this, task); }
   void match(const MatchTask& task) override { cpu::match(*this, task); }
 
-  void select(const SelectTask& task) override {
-    for (int64_t i = 0; i < task.outputs; ++i) task.kept[i] = task.select(i);
+  void matchPairs(const PairsTask& task) override { cpu::matchPairs(*this, task); }
+  void normalize(const View& source, const View& target) override {
+    cpu::normalize(source, target);
+  }
+
+  void select(const SelectTask& task, Match* outputs) override {
+    for (int i = 0; i < task.outputs(); ++i) outputs[i] = task.select(i);
   }
 };
 

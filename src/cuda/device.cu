@@ -92,32 +92,40 @@ class GpuStream final : public Stream {
     });
   }
 
-  void transform(const TransformTask& task) override {
-    lastResult_ = {};
-    context_.enter([&] { cuda::transform(launcher_, task); });
-  }
+  void transform(const TransformTask& task) override { queue(cuda::transform, task); }
 
   void reduce(const ReduceTask& task) override {
-    lastResult_ = {};
     const HostResult result = task.sink.field == Sink::kEveryField
                                   ? HostResult::expectIn(task.sink.target)
                                   : HostResult{};
-    context_.enter([&] { cuda::reduce(launcher_, task); });
+    queue(cuda::reduce, task);
     lastResult_ = result;
   }
 
-  void select(const SelectTask& task) override {
-    lastResult_ = {};
-    context_.enter([&] { cuda::select(launcher_, task); });
+  void select(const SelectTask& task, Match* outputs) override {
+    queue(cuda::select, task, outputs);
+  }
+  void match(const MatchTask& task) override { queue(cuda::match, task); }
+  void matchPairs(const PairsTask& task) override { queue(cuda::matchPairs, task); }
+  void normalize(const View& source, const View& target) override {
+    queue(cuda::normalize, source, target);
   }
 
-  void match(const MatchTask& task) override {
-    lastResult_ = {};
-    ++launcher_.flag.token;
-    context_.enter([&] { cuda::match(launcher_, task); });
+  int64_t preparedBytes(const View& train, Norm norm) override {
+    return cuda::preparedBytes(launcher_, train, norm);
+  }
+
+  void prepare(const View& train, Norm norm, const Prepared& prepared, int firstRow) override {
+    queue(cuda::prepare, train, norm, prepared, firstRow);
   }
 
  private:
+  template <class Operation, class... Arguments>
+  void queue(Operation operation, const Arguments&... arguments) {
+    lastResult_ = {};
+    context_.enter([&] { operation(launcher_, arguments...); });
+  }
+
   const Context& context_;
   Launcher launcher_;
   HostResult lastResult_;  // of the last operation queued, if it has one
@@ -138,6 +146,13 @@ class Gpu final : public Device {
   }
 
   [[nodiscard]] const std::string& name() const override { return name_; }
+
+  [[nodiscard]] int64_t freeBytes() const override {
+    size_t left = 0;
+    size_t total = 0;
+    context_.enter([&] { check(cudaMemGetInfo(&left, &total)); });
+    return static_cast<int64_t>(left);
+  }
 
   void* allocate(bool pinned, int64_t bytes) override {
     void* memory = nullptr;

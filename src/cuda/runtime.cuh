@@ -35,8 +35,10 @@ struct Launcher {
   cudaStream_t stream;
   int multiprocessors;
   int architecture;  // that the running kernels were compiled for: 75, 80, 90...
-  Flag flag;
+  mutable Flag flag;
   unsigned* tickets;  // kTickets counters in device memory, which each kernel leaves at zero
+
+  [[nodiscard]] Flag loweredFlag() const { return {flag.word, ++flag.token}; }
 
   // The kernel must call awaitPreviousKernel() before it touches memory.
   template <class Arguments>

@@ -33,6 +33,9 @@ cudev4j_result cudev4j_gpu_count(void);
 cudev4j_result cudev4j_device_open(int number);
 const char* cudev4j_device_name(int64_t device);
 
+/* Returns how much memory a GPU has left, and 0 for the CPU. */
+cudev4j_result cudev4j_device_free_bytes(int64_t device);
+
 /* Returns the address of memory on the device, or of host memory that is pinned for it. */
 cudev4j_result cudev4j_allocate(int64_t device, int pinned, int64_t bytes);
 cudev4j_result cudev4j_free(int64_t device, int pinned, int64_t address);
@@ -67,20 +70,41 @@ cudev4j_result cudev4j_reduce(int64_t stream, int reduction, int64_t custom, int
 /* Returns 8 times a custom reducer's number of fields, plus the depth that it takes. */
 cudev4j_result cudev4j_describe_reducer(int64_t custom);
 
-/* As rules/match_task.hpp describes. `table` is continuous and holds (train row, float distance)
- * pairs, with a train row of -1 for no match; with k = 0 and no `starts` it takes 32-bit counts.
- * `norm` is OpenCV's number. `mask` has a row for each query, or if `transposed` for each train
- * row. */
+/* Each of these is described with its namesake in rules/. */
+typedef struct {
+  int64_t address, capacity, first_rows;
+} cudev4j_prepared;
+
+typedef struct {
+  float direction, ratio, inclusive, limit;
+} cudev4j_tests;
+
+/* As rules/match_task.hpp describes. `table` is continuous and holds Matches; with k = 0 and no
+ * `starts` it takes 32-bit counts. `terms` has a row for each of a guide's terms, and a column for
+ * each row of `mask` and then for each of its columns. */
 cudev4j_result cudev4j_match(int64_t stream, const cudev4j_matrix* query,
-                             const cudev4j_matrix* train, int norm, float radius,
-                             const cudev4j_matrix* mask, int transposed, int k,
+                             const cudev4j_matrix* train, const cudev4j_prepared* prepared,
+                             int norm, float radius, const cudev4j_matrix* mask, int guide,
+                             const cudev4j_matrix* terms, int transposed, int k,
                              const cudev4j_matrix* starts, const cudev4j_matrix* table);
 
-/* Filters tables of nearest neighbours into the column `kept`, as rules/match_task.hpp describes.
- */
-cudev4j_result cudev4j_select(int64_t stream, const cudev4j_matrix* forward,
-                              const cudev4j_matrix* backward, int direction, float ratio,
-                              int inclusive, float limit, const cudev4j_matrix* kept);
+/* As backend.hpp describes. The first is no operation, and returns a size. */
+cudev4j_result cudev4j_prepared_bytes(int64_t stream, const cudev4j_matrix* train, int norm);
+cudev4j_result cudev4j_prepare(int64_t stream, const cudev4j_matrix* train, int norm,
+                               const cudev4j_prepared* prepared, int first_row);
+
+/* Brings rows of floats to unit length. The target may be the source. */
+cudev4j_result cudev4j_normalize(int64_t stream, const cudev4j_matrix* source,
+                                 const cudev4j_matrix* target);
+
+/* These two are as rules/select_task.hpp describes. */
+cudev4j_result cudev4j_select(int64_t stream, const cudev4j_tests* tests,
+                              const cudev4j_matrix* forward, const cudev4j_matrix* backward,
+                              const cudev4j_matrix* outputs);
+cudev4j_result cudev4j_match_pairs(int64_t stream, const cudev4j_matrix* images, int image_count,
+                                   const int32_t* pairs, int pair_count, int norm,
+                                   const cudev4j_tests* tests, const cudev4j_matrix* tables,
+                                   const cudev4j_matrix* kept);
 
 #ifdef __cplusplus
 }

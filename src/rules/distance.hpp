@@ -2,7 +2,7 @@
 //
 // Sums over bytes and bits are integers, which any order of addition gets right. The sum over
 // floats has one order, so that every back end gives the same bits: element i goes into partial sum
-// i % 16 by `addSquare` or `addMagnitude`, and the partial sums are added as a balanced tree of
+// i % 16 by `addSquare` or its like, and the partial sums are added as a balanced tree of
 // neighbours by `addFour`.
 #pragma once
 
@@ -21,6 +21,8 @@ CUDEV4J_RULE float addSquare(float sum, float a, float b) {
 
 CUDEV4J_RULE float addMagnitude(float sum, float a, float b) { return sum + fabsf(a - b); }
 
+CUDEV4J_RULE float subtractProduct(float sum, float a, float b) { return fmaf(-a, b, sum); }
+
 // A bit for each cell that differs: a bit, or for kHamming2 a pair of bits.
 template <class Word>
 CUDEV4J_RULE Word differingCells(Word a, Word b, Norm norm) {
@@ -35,13 +37,26 @@ CUDEV4J_RULE float addFour(float a, float b, float c, float d) { return (a + b) 
 template <class Sum>
 CUDEV4J_RULE float finish(Sum sum, Norm norm) {
   const auto value = static_cast<float>(sum);
-  return norm == Norm::kL2 ? sqrtf(value) : value;
+  if (norm == Norm::kL2) return sqrtf(value);
+  return norm == Norm::kCosine ? value / 2 : value + 0.0F;  // which turns -0 into 0
 }
 
 // No sum above this finishes at or below `distance`.
 CUDEV4J_RULE double largestSum(float distance, Norm norm) {
   const double value = distance;
-  return (norm == Norm::kL2 ? value * value : value) * (1 + 0x1p-21);
+  const double factor = norm == Norm::kCosine ? 2 : 1;
+  return value * (norm == Norm::kL2 ? value : factor) * (1 + 0x1p-21);
+}
+
+// A row is brought to unit length in double. The square of element i goes into partial sum i % 32,
+// and the second half of the sums is added to the first until one is left.
+constexpr int kLengthSums = 32;
+
+CUDEV4J_RULE double addToLength(double sum, double x) { return sum + x * x; }
+
+// A row of zeros becomes NaN, and so matches nothing.
+CUDEV4J_RULE float toUnitLength(float x, double inverseLength) {
+  return static_cast<float>(x * inverseLength);
 }
 
 // Float rows of whole numbers in 0..255 may be matched as bytes up to this length: their sums stay

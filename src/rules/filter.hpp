@@ -18,8 +18,10 @@ CUDEV4J_RULE float medianOfThree(float a, float b, float c) {
 struct FrameSample {
   static constexpr int kProbes = 3;
   View train;
+  Norm norm;
 
   [[nodiscard]] CUDEV4J_RULE float centre(int column) const {
+    if (norm == Norm::kDot) return 0;  // which a shift would change
     const float median = medianOfThree(at(1, column), at(3, column), at(5, column));
     return fabsf(median) <= FLT_MAX ? median : 0.0F;
   }
@@ -42,9 +44,10 @@ struct FrameSample {
   }
 };
 
+constexpr float kLargestHalf = 65504.0F;
+
 // `shift` is -centre * scale. Infinity becomes NaN: a row with either matches nothing.
 CUDEV4J_RULE float intoFrame(float x, float scale, float shift) {
-  constexpr float kLargestHalf = 65504.0F;
   const float moved = fmaf(x, scale, shift);
   const float floored = moved > -kLargestHalf ? moved : -kLargestHalf;
   return fmaf(x, 0.0F, floored < kLargestHalf ? floored : kLargestHalf);
@@ -73,12 +76,47 @@ struct FilterBound {
     const double magnitude = 2 * query + stored;
     return stored * stored + summation * magnitude * magnitude;
   }
+
+  // The same for kL1, as the scan's sum of |q - t|. Each term is rounded `roundings` times.
+  [[nodiscard]] CUDEV4J_RULE double gapReach(float distance, double queryNorm,
+                                             int roundings) const {
+    const double n = length;
+    const double summation = 1 + (n + 16) * 0x1p-22;
+    const double stored =
+        double{scale} * distance + 2 * rounding * sqrt(n) * queryNorm + n * 0x1p-24;
+    return stored * (1 + (roundings + 3) * rounding) * summation * summation;
+  }
 };
 
 // A float that is not below `value`, for limits that must not shrink.
 CUDEV4J_RULE float atLeast(double value) {
   const double raised = value + fabs(value) * 0x1p-23 + FLT_MIN;
-  return raised < FLT_MAX ? static_cast<float>(raised) : FLT_MAX;
+  return static_cast<float>(raised < FLT_MAX ? fmax(raised, double{-FLT_MAX}) : FLT_MAX);
 }
+
+// For kDot, each query has a scale of its own that gives it one length. So the error of a pair
+// depends on its train row alone, and is added to that row's scores as a bias.
+struct ProductBound {
+  static constexpr double kQueryLength = 1024;
+  int length;
+  double rounding;
+
+  CUDEV4J_RULE static float queryScale(double squares) {
+    return static_cast<float>(fmin(kQueryLength / sqrt(squares), 0x1p100));
+  }
+
+  // `squares` is of the stored row. One that may have been clamped is never ruled out.
+  [[nodiscard]] CUDEV4J_RULE float bias(float squares) const {
+    if (squares >= kLargestHalf * kLargestHalf) return INFINITY;
+    const auto n = static_cast<float>(length);
+    const float relative = static_cast<float>(2 * rounding) + (n + 16) * 0x1.4p-22F;
+    return static_cast<float>(kQueryLength) * (1.01F * relative * sqrtf(squares) + n * 0x1p-24F);
+  }
+
+  // No row within `distance` has a negated score above this. `scales` is the product of the two.
+  [[nodiscard]] CUDEV4J_RULE float reach(float distance, double scales) const {
+    return atLeast((double{distance} + (length + 16) * 0x1p-149) * scales);
+  }
+};
 
 }  // namespace cudev4j

@@ -2,32 +2,54 @@
 #pragma once
 
 #include <cfloat>
+#include <cmath>
 
 #include "rules/basics.hpp"
 
 namespace cudev4j {
 
-// OpenCV's numbers.
-enum class Norm : uint8_t { kL1 = 2, kL2 = 4, kL2Squared = 5, kHamming = 6, kHamming2 = 7 };
+// OpenCV's numbers, as far as it has them.
+enum class Norm : uint8_t {
+  kL1 = 2,
+  kL2 = 4,
+  kL2Squared = 5,
+  kHamming = 6,
+  kHamming2 = 7,
+  kCosine = 8,  // half of kL2Squared, for rows of unit length
+  kDot = 9      // the negated dot product
+};
 
-CUDEV4J_RULE bool countsBits(Norm norm) { return norm >= Norm::kHamming; }
+CUDEV4J_RULE bool countsBits(Norm norm) {
+  return norm == Norm::kHamming || norm == Norm::kHamming2;
+}
 
-// A distance's bits above a train row. No distance is negative, so a smaller Match is a better one:
-// nearer, or as near and earlier.
+constexpr uint32_t kSignBit = 0x80000000;
+
+// Turns a float's bits into an int that orders as the float does, and back again.
+CUDEV4J_RULE int32_t ordered(int32_t bits) { return bits < 0 ? bits ^ INT32_MAX : bits; }
+
+// An ordered distance above a train row, so that a smaller Match is a better one: nearer, or as
+// near and earlier.
 using Match = uint64_t;
 
 constexpr Match kNoMatch = ~Match{0};
 
+CUDEV4J_RULE Match rankAbove(int32_t rank, uint32_t row) {
+  return Match{static_cast<uint32_t>(rank) ^ kSignBit} << 32U | row;
+}
+
 // A NaN or infinite distance is no match.
 CUDEV4J_RULE Match makeMatch(float distance, uint32_t row) {
-  return distance <= FLT_MAX ? Match{bitCast<uint32_t>(distance)} << 32U | row : kNoMatch;
+  return fabsf(distance) <= FLT_MAX ? rankAbove(ordered(bitCast<int32_t>(distance)), row)
+                                    : kNoMatch;
 }
 
 CUDEV4J_RULE uint32_t rowOf(Match match) { return static_cast<uint32_t>(match); }
 
 // For kNoMatch, the largest distance that could still be a match.
 CUDEV4J_RULE float distanceOf(Match match) {
-  return match == kNoMatch ? FLT_MAX : bitCast<float>(static_cast<uint32_t>(match >> 32U));
+  const auto rank = static_cast<int32_t>(match >> 32U ^ kSignBit);
+  return match == kNoMatch ? FLT_MAX : bitCast<float>(ordered(rank));
 }
 
 // The two best of the matches offered, each of which is offered once.

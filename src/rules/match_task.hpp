@@ -2,19 +2,16 @@
 #pragma once
 
 #include "rules/match.hpp"
+#include "rules/pair_mask.hpp"
 #include "rules/view.hpp"
 
 namespace cudev4j {
 
-// A byte for each pair of a query and a train row. With no data, every pair is allowed.
-struct PairMask {
-  const uint8_t* data;
-  int64_t queryStep;
-  int64_t trainStep;
-
-  [[nodiscard]] CUDEV4J_RULE bool allows(int64_t query, int64_t row) const {
-    return data == nullptr || data[query * queryStep + row * trainStep] != 0;
-  }
+// A back end's own form of a train set, kept from one call to the next.
+struct Prepared {
+  uint8_t* memory;  // null if there is none
+  int capacity;     // in rows
+  int firstRows;    // how many it was first made from
 };
 
 // Finds each query's best matches among the allowed rows within the radius, in order. Places that
@@ -32,6 +29,7 @@ struct MatchTask {
   Match* table;
   const int32_t* starts;
   int32_t* counts;
+  Prepared prepared;
 
   [[nodiscard]] CUDEV4J_RULE Match* placesOf(int64_t row) const {
     return counts != nullptr ? nullptr : table + (k > 0 ? row * k : starts[row]);
@@ -49,48 +47,10 @@ struct MatchTask {
     MatchTask part = *this;
     part.query = query.rowRange(first, count);
     part.table += int64_t{first} * k;
-    if (mask.data != nullptr) part.mask.data += first * mask.queryStep;
+    part.mask = mask.fromQuery(first);
     if (starts != nullptr) part.starts += first;
     if (counts != nullptr) part.counts += first;
     return part;
-  }
-};
-
-// As Java's Direction.
-enum class Direction : uint8_t { kForward, kMutual, kBoth, kEither };
-
-// Keeps the nearest neighbours that pass the tests. `forward` has k places for each query, and
-// `backward` as many for each train row, with the roles exchanged.
-struct SelectTask {
-  const Match* forward;
-  const Match* backward;
-  int queries;
-  int k;
-  Direction direction;
-  float ratio;  // unused if k is 1
-  bool inclusive;
-  float limit;
-  Match* kept;  // one for each query; then, for kEither, one for each train row that adds a match
-  int64_t outputs;
-
-  [[nodiscard]] CUDEV4J_RULE bool passes(const Match* best) const {
-    if (best[0] == kNoMatch || distanceOf(best[0]) > limit) return false;
-    if (k == 1 || best[1] == kNoMatch) return true;
-    const float bound = ratio * distanceOf(best[1]);
-    return inclusive ? distanceOf(best[0]) <= bound : distanceOf(best[0]) < bound;
-  }
-
-  [[nodiscard]] CUDEV4J_RULE Match select(int64_t output) const {
-    const bool isQuery = output < queries;
-    const int64_t row = isQuery ? output : output - queries;
-    const Match* own = (isQuery ? forward : backward) + row * k;
-    if (!passes(own)) return kNoMatch;
-    if (isQuery && (direction == Direction::kForward || direction == Direction::kEither))
-      return *own;
-    const Match* partner = (isQuery ? backward : forward) + int64_t{rowOf(*own)} * k;
-    const bool agrees =
-        rowOf(*partner) == row && (direction == Direction::kMutual || passes(partner));
-    return agrees == isQuery ? *own : kNoMatch;
   }
 };
 

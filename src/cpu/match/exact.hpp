@@ -8,12 +8,13 @@
 
 namespace cudev4j::cpu {
 
-template <bool kSquares>
+template <Norm kNorm>
 struct FloatSum {
   using Element = float;
 
   CUDEV4J_INLINE static float add(float sum, float a, float b) {
-    return kSquares ? addSquare(sum, a, b) : addMagnitude(sum, a, b);
+    if (kNorm == Norm::kDot) return subtractProduct(sum, a, b);
+    return kNorm == Norm::kL1 ? addMagnitude(sum, a, b) : addSquare(sum, a, b);
   }
 
   CUDEV4J_INLINE static float sum(const float* a, const float* b, int64_t length, Norm /*norm*/) {

@@ -21,14 +21,17 @@ namespace hn = hwy::HWY_NAMESPACE;
 using WordTag = hn::CappedTag<uint32_t, 16>;
 using Words = hn::Vec<WordTag>;
 
-// Bytes as they are. With kNorm, Hamming or L1, a word's cost needs no bias.
-template <Norm kNorm>
-struct Raw {
-  using Cost = int32_t;
+template <class T>
+struct Costing {
+  using Cost = T;
   using Tag = hn::Rebind<Cost, WordTag>;
   using Costs = hn::Vec<Tag>;
-  static constexpr bool kExact = true;
+  static constexpr bool kExact = std::is_integral_v<T>;
+};
 
+// Bytes as they are. With kNorm, Hamming or L1, a word's cost needs no bias.
+template <Norm kNorm>
+struct Raw : Costing<int32_t> {
   template <bool kQuery>
   static Cost pack(const Plan& plan, const uint8_t* row, uint32_t* words) {
     words[plan.words - 1] = 0;
@@ -60,12 +63,7 @@ struct Raw {
 
 // The dot product takes unsigned and signed bytes, so a train element t is packed as 127 - t.
 template <class Element>
-struct Bytes {
-  using Cost = int32_t;
-  using Tag = hn::Rebind<Cost, WordTag>;
-  using Costs = hn::Vec<Tag>;
-  static constexpr bool kExact = true;
-
+struct Bytes : Costing<int32_t> {
   template <bool kQuery>
   static Cost pack(const Plan& plan, const uint8_t* row, uint32_t* words) {
     const auto* HWY_RESTRICT elements = reinterpret_cast<const Element*>(row);
@@ -92,24 +90,25 @@ struct Bytes {
 };
 
 // Floats in the filter's frame. The query's bias + cost is only near the sum.
-struct Floats {
-  using Metric = FloatSum<true>;
-  using Cost = float;
-  using Tag = hn::Rebind<Cost, WordTag>;
-  using Costs = hn::Vec<Tag>;
-  static constexpr bool kExact = false;
+struct Floats : Costing<float> {
+  using Metric = FloatSum<Norm::kL2>;
 
   template <bool kQuery>
   static Cost pack(const Plan& plan, const uint8_t* row, uint32_t* words) {
+    return packFramed(plan, row, words, plan.scale, kQuery ? 1 : -2);
+  }
+
+  // Returns the sum of squares, which `factor` is no part of.
+  static HWY_INLINE float packFramed(const Plan& plan, const uint8_t* row, uint32_t* words,
+                                     float scale, float factor) {
     const auto* elements = reinterpret_cast<const float*>(row);
     const int length = plan.words;
-    const float scale = plan.scale;
     const float* shifts = plan.shifts;
     float squares = 0;
 #pragma omp simd reduction(+ : squares)
     for (int i = 0; i < length; ++i) {
       const float framed = intoFrame(elements[i], scale, shifts[i]);
-      words[i] = bitCast<uint32_t>(kQuery ? framed : -2 * framed);
+      words[i] = bitCast<uint32_t>(factor * framed);
       squares += framed * framed;
     }
     return squares;
@@ -129,13 +128,32 @@ struct Floats {
   }
 };
 
+// For kDot. A query's bias is its own scale.
+struct Products : Floats {
+  using Metric = FloatSum<Norm::kDot>;
+
+  template <bool kQuery>
+  static Cost pack(const Plan& plan, const uint8_t* row, uint32_t* words) {
+    if (!kQuery) return -bound(plan).bias(packFramed(plan, row, words, plan.scale, -1));
+    const auto* elements = reinterpret_cast<const float*>(row);
+    double squares = 0;
+#pragma omp simd reduction(+ : squares)
+    for (int i = 0; i < plan.words; ++i) squares += double{elements[i]} * elements[i];
+    const float scale = ProductBound::queryScale(squares);
+    packFramed(plan, row, words, scale, 1);
+    return scale;
+  }
+
+  static ProductBound bound(const Plan& plan) { return {plan.words, kFloatRounding}; }
+
+  static Cost limit(const Plan& plan, Match match, Cost queryScale) {
+    return bound(plan).reach(distanceOf(match), double{queryScale} * plan.scale);
+  }
+};
+
 // L1 of floats as they are, added in another order than the exact one.
-struct Magnitudes {
-  using Metric = FloatSum<false>;
-  using Cost = float;
-  using Tag = hn::Rebind<Cost, WordTag>;
-  using Costs = hn::Vec<Tag>;
-  static constexpr bool kExact = false;
+struct Magnitudes : Costing<float> {
+  using Metric = FloatSum<Norm::kL1>;
 
   template <bool kQuery>
   static Cost pack(const Plan& plan, const uint8_t* row, uint32_t* words) {

@@ -38,7 +38,9 @@ Form chooseForm(const MatchTask& task, int workers) {
   if (task.query.rows < kFewestPackedQueries || length > kLongestPackedRow) return Form::kPlain;
   if (countsBits(task.norm)) return Form::kBits;
   if (task.train.depth == Depth::kU8) return Form::kBytes;
-  return length <= kLongestWholeRow && areWhole(task, workers) ? Form::kWholeFloats : Form::kFloats;
+  return task.norm != Norm::kDot && length <= kLongestWholeRow && areWhole(task, workers)
+             ? Form::kWholeFloats
+             : Form::kFloats;
 }
 
 int wordsOf(Form form, int length) {
@@ -47,7 +49,7 @@ int wordsOf(Form form, int length) {
 }
 
 void chooseFrame(Plan& plan) {
-  const FrameSample sample{plan.task.train};
+  const FrameSample sample{plan.task.train, plan.task.norm};
   std::array<float, FrameSample::kProbes> widest{};
   for (int column = 0; column < plan.words; ++column) {
     const float centre = sample.centre(column);
@@ -114,7 +116,6 @@ void match(const Stream& stream, const MatchTask& task) {
     for (Workspace& space : workspaces) {
       space = {arena.take<uint32_t>(int64_t{cut.chunkQueries} * words),
                arena.take<Bias>(cut.chunkQueries), arena.take<uint32_t>(cut.chunkQueries),
-
                arena.take<uint32_t>(int64_t{plan.blockRows} * words),
                arena.take<Bias>(plan.blockRows)};
     }

@@ -73,6 +73,8 @@ class PackedScan {
   using Cost = typename Format::Cost;
   using Tag = typename Format::Tag;
   using Range = std::numeric_limits<Cost>;
+  static constexpr Cost kUnmet =
+      Range::has_quiet_NaN ? Range::quiet_NaN() : Range::lowest();  // by any cost
 
   // A spare lane repeats the last query, under a limit that nothing meets.
   void packQueries() {
@@ -88,7 +90,7 @@ class PackedScan {
       uint32_t* column = space_.panels + int64_t{query - lane} * words + lane;
       for (int64_t word = 0; word < words; ++word)
         column[word * kPanelQueries] = space_.block[word];
-      space_.limits[query] = bitCast<uint32_t>(spare ? Range::lowest() : limitOf(query));
+      space_.limits[query] = bitCast<uint32_t>(spare ? kUnmet : limitOf(query));
     }
   }
 
@@ -148,16 +150,41 @@ class PackedScan {
                                  const uint64_t (&hits)[kTileRows],
                                  const Cost (&costs)[kTileRows][kPanelQueries]) {
     for (int r = 0; r < rows; ++r) {
-      for (uint64_t left = hits[r]; left != 0; left &= left - 1) {
+      uint64_t left = hits[r];
+      if (left != 0 && plan_.task.mask.isGuided()) left &= guidedLanes(firstQuery, firstRow + r);
+      for (; left != 0; left &= left - 1) {
         const auto lane = static_cast<int>(hwy::Num0BitsBelowLS1Bit_Nonzero64(left));
         consider(firstQuery + lane, firstRow + r, costs[r][lane]);
       }
     }
   }
 
+  // A guide bars most pairs, which leaves the limits high and the hits many.
+  [[nodiscard]] HWY_NOINLINE uint64_t guidedLanes(int firstQuery, int row) const {
+    const Guide guide = plan_.task.mask.guide;
+    const int64_t first = part_.firstQuery + firstQuery;
+    const int count = std::min(kPanelQueries, part_.queries - firstQuery);
+    HWY_ALIGN uint32_t allowed[kPanelQueries] = {};
+    if (plan_.task.mask.transposed) {
+      CUDEV4J_SIMD
+      for (int i = 0; i < count; ++i)
+        allowed[i] = static_cast<uint32_t>(guide.allows(row, first + i));
+    } else {
+      CUDEV4J_SIMD
+      for (int i = 0; i < count; ++i)
+        allowed[i] = static_cast<uint32_t>(guide.allows(first + i, row));
+    }
+    uint64_t lanes = 0;
+    for (int lane = 0; lane < kPanelQueries; lane += kLanes) {
+      const auto some = hn::Ne(hn::Load(WordTag(), allowed + lane), hn::Zero(WordTag()));
+      lanes |= hn::BitsFromMask(WordTag(), some) << lane;
+    }
+    return lanes;
+  }
+
   HWY_INLINE void consider(int query, int row, Cost cost) {
     auto limit = bitCast<Cost>(space_.limits[query]);
-    if (cost > limit) return;  // an earlier row of the tile has lowered it
+    if (!(cost <= limit)) return;  // an earlier row of the tile has lowered it
     const MatchTask& task = plan_.task;
     if (!task.mask.allows(part_.firstQuery + query, row)) return;
     Collector& best = part_.best[query];
@@ -179,7 +206,9 @@ class PackedScan {
 
   [[nodiscard]] HWY_INLINE Cost limitOf(int query) const {
     const Collector& best = part_.best[query];
-    if (best.size == best.capacity && distanceOf(best.cutoff) == 0) return Range::lowest();
+    const bool unbeatable =
+        best.size == best.capacity && distanceOf(best.cutoff) == 0 && plan_.task.norm != Norm::kDot;
+    if (unbeatable || best.capacity == 0) return kUnmet;
     if constexpr (Format::kExact) {
       const double limit =
           std::floor(largestSum(distanceOf(best.cutoff), plan_.task.norm)) - biasOf(query);
@@ -218,6 +247,7 @@ void scan(const Plan& plan, const Part& part, const Workspace& workspace) {
     case Form::kWholeFloats:
       return squares ? packed(Bytes<float>{}) : packed(Raw<Norm::kL1>{});
     case Form::kFloats:
+      if (task.norm == Norm::kDot) return packed(Products{});
       return squares ? packed(Floats{}) : packed(Magnitudes{});
     case Form::kPlain:
       if (countsBits(task.norm)) return scanPlainly<DifferingBits>(task, part);
@@ -225,8 +255,9 @@ void scan(const Plan& plan, const Part& part, const Workspace& workspace) {
         return squares ? scanPlainly<ByteSum<true>>(task, part)
                        : scanPlainly<ByteSum<false>>(task, part);
       }
-      return squares ? scanPlainly<FloatSum<true>>(task, part)
-                     : scanPlainly<FloatSum<false>>(task, part);
+      if (task.norm == Norm::kDot) return scanPlainly<Products::Metric>(task, part);
+      return squares ? scanPlainly<Floats::Metric>(task, part)
+                     : scanPlainly<Magnitudes::Metric>(task, part);
   }
 }
 

@@ -37,22 +37,22 @@ struct MaskArguments {
   Bitmap bitmap;
 };
 
-// A quad takes one query's block of rows, and a warp eight blocks in a line.
+// A quad takes one query's block of rows, and a warp eight neighbours in the mask's memory.
 static __global__ void __launch_bounds__(kMaskThreads) maskKernel(const MaskArguments arguments) {
   awaitPreviousKernel();
   const PairMask& mask = arguments.mask;
   const auto blocks = static_cast<uint32_t>(ceilDiv(arguments.rows, kRowPadding));
   const int64_t quad = (int64_t{blockIdx.x} * kMaskThreads + threadIdx.x) / kQuad;
-  const bool alongRows = mask.trainStep == 1;
+  const bool alongRows = !mask.transposed && !mask.isGuided();
   const int64_t major = quad / (alongRows ? blocks : arguments.queries);
   const int64_t minor = quad % (alongRows ? blocks : arguments.queries);
   const int64_t query = alongRows ? major : minor;
   const int64_t block = alongRows ? minor : major;
   const bool inside = query < arguments.queries && block < blocks;
-  const uint8_t* bytes = mask.data + query * mask.queryStep + block * kRowPadding;
-  const bool quick = alongRows && inside && (block + 1) * kRowPadding <= arguments.rows &&
-                     reinterpret_cast<uintptr_t>(bytes) % 2 == 0;
   if (!inside) return;
+  const uint8_t* bytes = mask.data + query * mask.step + block * kRowPadding;
+  const bool quick = alongRows && (block + 1) * kRowPadding <= arguments.rows &&
+                     reinterpret_cast<uintptr_t>(bytes) % 2 == 0;
   uint32_t word = 0;
   if (quick) {
 #pragma unroll
@@ -60,6 +60,13 @@ static __global__ void __launch_bounds__(kMaskThreads) maskKernel(const MaskArgu
       const uint32_t pair = reinterpret_cast<const uint16_t*>(bytes)[i * kQuad + laneInQuad()];
       word |= (((pair & 0xFFU) != 0 ? 1U : 0U) | (pair > 0xFFU ? 2U : 0U)) << (2 * i);
     }
+  } else if (mask.data == nullptr && !mask.transposed) {
+#pragma unroll
+    for (unsigned bit = 0; bit < 32; ++bit) {
+      const uint32_t row = Bitmap::rowOf(static_cast<uint32_t>(block), bit);
+      if (mask.guide.allows(query, min(row, arguments.rows - 1U))) word |= 1U << bit;
+    }
+    word &= Bitmap::present(static_cast<uint32_t>(block), arguments.rows);
   } else {
 #pragma unroll 8
     for (unsigned bit = 0; bit < 32; ++bit) {

@@ -9,7 +9,12 @@
 namespace cudev4j::cuda {
 
 constexpr int kExactThreads = 256;
-constexpr int kExactBlocksPerSm = 2;
+#ifndef QUARTETS
+#define QUARTETS 2
+#endif
+constexpr int kExactBlocksPerSm = QUARTETS == 1 ? 2 : 1;
+constexpr int kQuartets = QUARTETS;
+constexpr int kExactQueries = kQuartets * kQuad;  // of a warp
 
 struct QueryList {
   int* count;  // null for a list of all queries
@@ -37,47 +42,47 @@ __device__ __forceinline__ Match measureInQuad(const MatchTask& task, int query,
                                                const uint32_t (&rows)[kRows], uint32_t ownRow) {
   const QuadSums<Metric, 1, kRows> sums(task.query, {static_cast<uint32_t>(query)}, task.train,
                                         rows, task.norm);
-  auto ownSum = sums.total(0, 0);
-#pragma unroll
-  for (int t = 1; t < kRows; ++t) {
-    const auto sum = sums.total(0, t);
-    if (t == laneInQuad()) ownSum = sum;
-  }
+  const auto ownSum = scatterSums(sums.ofLane(0, 0), sums.ofLane(0, 1 % kRows),
+                                  sums.ofLane(0, 2 % kRows), sums.ofLane(0, 3 % kRows));
   return ownRow < static_cast<uint32_t>(task.train.rows)
              ? makeMatch(finish(ownSum, task.norm), ownRow)
              : kNoMatch;
 }
 
-// A warp takes four queries through train rows [begin, end). Lane c of a quad keeps query c's best.
+// A warp takes its queries through train rows [begin, end). Lane c of a quad keeps the best of
+// query c of each quartet.
 template <class Metric>
-__device__ __forceinline__ BestTwo scanExactly(const MatchTask& task,
-                                               const uint32_t (&queries)[kQuad], uint32_t begin,
-                                               uint32_t end) {
+__device__ __forceinline__ void scanExactly(const MatchTask& task,
+                                            const uint32_t (&queries)[kExactQueries],
+                                            uint32_t begin, uint32_t end,
+                                            BestTwo (&best)[kQuartets]) {
   constexpr int kRows = kWarp / kQuadsPerWarp;
-  BestTwo best;
   for (uint32_t base = begin; base < end; base += kWarp) {
     const uint32_t first = base + quadInWarp();
     uint32_t rows[kRows];
 #pragma unroll
     for (int t = 0; t < kRows; ++t) rows[t] = min(first + t * kQuadsPerWarp, end - 1);
-    const QuadSums<Metric, kQuad, kRows> sums(task.query, queries, task.train, rows, task.norm);
+    const QuadSums<Metric, kExactQueries, kRows> sums(task.query, queries, task.train, rows,
+                                                      task.norm);
 #pragma unroll
-    for (int t = 0; t < kRows; ++t) {
-      auto own = sums.total(0, t);
+    for (int q = 0; q < kExactQueries; q += kQuad) {
 #pragma unroll
-      for (int q = 1; q < kQuad; ++q) {
-        const auto sum = sums.total(q, t);
-        if (q == laneInQuad()) own = sum;
+      for (int t = 0; t < kRows; ++t) {
+        const auto own = scatterSums(sums.ofLane(q, t), sums.ofLane(q + 1, t),
+                                     sums.ofLane(q + 2, t), sums.ofLane(q + 3, t));
+        if (first + t * kQuadsPerWarp < end)
+          best[q / kQuad].offer(makeMatch(finish(own, task.norm), rows[t]));
       }
-      if (first + t * kQuadsPerWarp < end) best.offer(makeMatch(finish(own, task.norm), rows[t]));
     }
   }
 #pragma unroll
-  for (int apart = kQuad; apart < kWarp; apart *= 2) {
-    best.offer(BestTwo{__shfl_xor_sync(kAllLanes, best.first, apart),
-                       __shfl_xor_sync(kAllLanes, best.second, apart)});
+  for (BestTwo& own : best) {
+#pragma unroll
+    for (int apart = kQuad; apart < kWarp; apart *= 2) {
+      own.offer(BestTwo{__shfl_xor_sync(kAllLanes, own.first, apart),
+                        __shfl_xor_sync(kAllLanes, own.second, apart)});
+    }
   }
-  return best;
 }
 
 template <class Metric>
@@ -93,25 +98,29 @@ __global__ void __launch_bounds__(kExactThreads, kExactBlocksPerSm)
   // balance the warps. Neighbouring warps read the same train rows, which they share through L1.
   constexpr int kItemsPerWarp = 8;
   const int warps = static_cast<int>(gridDim.x) * (kExactThreads / kWarp);
-  const int quartets = ceilDiv(count, kQuad);
+  const int teams = ceilDiv(count, kExactQueries);
   const auto trainRows = static_cast<uint32_t>(task.train.rows);
-  const uint32_t span =
-      roundUp(ceilDiv(trainRows, ceilDiv(warps * kItemsPerWarp, quartets)), kWarp);
-  const int items = quartets * static_cast<int>(ceilDiv(trainRows, span));
+  const uint32_t span = roundUp(ceilDiv(trainRows, ceilDiv(warps * kItemsPerWarp, teams)), kWarp);
+  const int items = teams * static_cast<int>(ceilDiv(trainRows, span));
   const int warp = static_cast<int>(blockIdx.x) * (kExactThreads / kWarp) + warpInBlock();
   for (int item = warp; item < items; item += warps) {
-    const int firstQuery = item % quartets * kQuad;
+    const int firstQuery = item % teams * kExactQueries;
     const auto queryAt = [&](int place) {
       const int listed = min(firstQuery + place, count - 1);
       return static_cast<uint32_t>(list.count == nullptr ? listed : list.rows[listed]);
     };
-    const uint32_t begin = item / quartets * span;
-    const BestTwo best = scanExactly<Metric>(task, {queryAt(0), queryAt(1), queryAt(2), queryAt(3)},
-                                             begin, min(begin + span, trainRows));
-    if (quadInWarp() == 0 && firstQuery + laneInQuad() < count) {
-      Match* places = task.table + int64_t{queryAt(laneInQuad())} * task.k;
-      offerAtomically(places, task.k, best.first);
-      offerAtomically(places, task.k, best.second);
+    const uint32_t begin = item / teams * span;
+    uint32_t queries[kExactQueries];
+#pragma unroll
+    for (int q = 0; q < kExactQueries; ++q) queries[q] = queryAt(q);
+    BestTwo best[kQuartets];
+    scanExactly<Metric>(task, queries, begin, min(begin + span, trainRows), best);
+#pragma unroll
+    for (int quartet = 0; quartet < kQuartets; ++quartet) {
+      const int place = quartet * kQuad + laneInQuad();
+      if (quadInWarp() != 0 || firstQuery + place >= count) continue;
+      offerAtomically(task.placesOf(queryAt(place)), task.k, best[quartet].first);
+      offerAtomically(task.placesOf(queryAt(place)), task.k, best[quartet].second);
     }
   }
 }

@@ -56,7 +56,8 @@ __global__ void __launch_bounds__(kFloorThreads)
         task.k > 0 ? kthRank<Chosen>(arguments.nominations, query, task.k) : kNoKey >> kGroupBits;
     if (laneInWarp() != 0) return;
     float reach = task.radius;
-    if (rank != kNoKey >> kGroupBits)
+    // A barred group stands for no row, so with too few others every allowed row is flagged.
+    if (rank < format.key(format.barredScore(), bias, 0) >> kGroupBits)
       reach = fminf(reach, format.roughDistance(rank, bias, task.norm));
     arguments.reaches[query] = reach;
     static_cast<Score*>(arguments.floors)[query] = format.lowestScore(reach, bias, task.norm);

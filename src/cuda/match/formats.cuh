@@ -1,7 +1,8 @@
-// The three forms in which tensor cores see descriptors.
+// The forms in which tensor cores see descriptors, for L2 and the Hamming norms.
 //
 // In each, score = query . row + the row's bias, and a higher score is a nearer row. The scan turns
 // the best score of a group of rows into a key: a rank (lower is nearer) above the group's number.
+//   biasOf         a row, from the sum of its stored squares
 //   limit          the worst rank that can hide a match as good as a given one
 //   lowestScore    of any row within a distance
 //   roughDistance  nearly always at least the distance of a group's best row, given its rank
@@ -23,16 +24,12 @@ constexpr int kNoKey = INT_MAX;
 // A group of rows, as a rank above its first row, so that nominees order as matches do.
 using Nominee = Match;
 
-__device__ __forceinline__ Nominee makeNominee(int rank, uint32_t firstRow) {
-  return Nominee{static_cast<uint32_t>(rank) ^ 0x80000000U} << 32U | firstRow;
-}
-
 // Rows in one format: zero-padded to whole pieces, and to a whole number of tiles.
 struct PackedRows {
   View rows;   // of bytes, counting no padding rows
   void* bias;  // a Score for each row
 
-  [[nodiscard]] PackedRows rowRange(int first, int count) const {
+  [[nodiscard]] CUDEV4J_RULE PackedRows rowRange(int first, int count) const {
     return {rows.rowRange(first, count), static_cast<int32_t*>(bias) + first};
   }
 };
@@ -40,6 +37,13 @@ struct PackedRows {
 struct Packed {
   PackedRows query;
   PackedRows train;
+};
+
+// What packing the train rows leaves to know about all of them.
+struct Notes {
+  uint64_t fractional;  // of prepared rows: whether any element is not a whole number in 0..255
+  float scale;
+  int32_t widestBias;  // the bits of the largest finite one, for kDot
 };
 
 #define CUDEV4J_MMA(instruction, kind, sum, a, b0, b1)                     \
@@ -51,6 +55,7 @@ struct Packed {
 struct Bytes {
   using Score = int;
   using Metric = ByteSquares<uint32_t>;
+  static constexpr bool kTensor = true;
   static constexpr bool kBiased = true;
   static constexpr bool kExact = false;  // ranks drop the score's lowest bits
   static constexpr bool kReranksPacked = true;
@@ -58,17 +63,19 @@ struct Bytes {
   static constexpr int kGroupRows = 8;
 
   Packed packed;
-  int droppedBits;
+  int droppedBits = 0;
 
   // No score is further from zero.
   CUDEV4J_RULE static int widestScore(int length) { return ceilDiv(255 * 255 * length, 2); }
 
-  static Bytes of(const Packed& packed) {
-    int droppedBits = 0;
+  Bytes(const Packed& rows, Notes* /*notes*/, int /*length*/) : packed(rows) {
     while (widestScore(packed.train.rows.cols) >> droppedBits >= (kNoKey >> kGroupBits) - 1) {
       ++droppedBits;
     }
-    return {packed, droppedBits};
+  }
+
+  [[nodiscard]] __device__ Score biasOf(uint32_t squares, bool isPadding) const {
+    return isPadding ? barredScore() : -static_cast<int>(squares / 2);
   }
 
   __device__ static void multiply(Score (&sum)[4], uint4 a, uint32_t b0, uint32_t b1) {
@@ -88,8 +95,7 @@ struct Bytes {
   }
 
   [[nodiscard]] __device__ Nominee limit(Match match, Score queryBias, Norm norm) const {
-    return makeNominee(-(lowestScore(distanceOf(match), queryBias, norm) >> droppedBits),
-                       UINT32_MAX);
+    return rankAbove(-(lowestScore(distanceOf(match), queryBias, norm) >> droppedBits), UINT32_MAX);
   }
 
   [[nodiscard]] __device__ float roughDistance(int rank, Score queryBias, Norm norm) const {
@@ -102,6 +108,7 @@ struct Bytes {
 struct Bits {
   using Score = int;
   using Metric = DifferingBits<uint32_t>;
+  static constexpr bool kTensor = true;
   static constexpr bool kBiased = false;
   static constexpr bool kExact = true;
   static constexpr bool kReranksPacked = false;
@@ -109,6 +116,8 @@ struct Bits {
   static constexpr int kGroupRows = 16;
 
   Packed packed;
+
+  Bits(const Packed& rows, Notes* /*notes*/, int /*length*/) : packed(rows) {}
 
   __device__ static void multiply(Score (&sum)[4], uint4 a, uint32_t b0, uint32_t b1) {
     CUDEV4J_MMA("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc", "+r", sum, a, b0, b1);
@@ -129,7 +138,7 @@ struct Bits {
   }
 
   [[nodiscard]] __device__ Nominee limit(Match match, Score queryBias, Norm norm) const {
-    return makeNominee(-lowestScore(distanceOf(match), queryBias, norm), rowOf(match));
+    return rankAbove(-lowestScore(distanceOf(match), queryBias, norm), rowOf(match));
   }
 
   [[nodiscard]] __device__ float roughDistance(int rank, Score /*queryBias*/, Norm norm) const {
@@ -141,6 +150,7 @@ struct Bits {
 struct Halves {
   using Score = float;
   using Metric = FloatSquares;
+  static constexpr bool kTensor = true;
   static constexpr bool kBiased = true;
   static constexpr bool kExact = false;
   static constexpr bool kReranksPacked = false;
@@ -148,8 +158,15 @@ struct Halves {
   static constexpr int kGroupRows = 8;
 
   Packed packed;
-  float* scale;
+  Notes* notes;
   int length;
+
+  Halves(const Packed& rows, Notes* trainNotes, int columns)
+      : packed(rows), notes(trainNotes), length(columns) {}
+
+  [[nodiscard]] __device__ static Score biasOf(float squares, bool /*isQuery*/, float /*scale*/) {
+    return -squares / 2;
+  }
 
   __device__ static void multiply(Score (&sum)[4], uint4 a, uint32_t b0, uint32_t b1) {
     CUDEV4J_MMA("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", "+f", sum, a, b0, b1);
@@ -160,8 +177,17 @@ struct Halves {
     return (__float_as_int(-queryBias - best) & -kGroupsPerSplit) | group;
   }
 
+  [[nodiscard]] __device__ FilterBound bound(Norm norm) const {
+    return {length, norm, notes->scale, kHalfRounding};
+  }
+
+  // No key of that rank was made from a larger value.
+  [[nodiscard]] __device__ static float valueOf(int rank) {
+    return __int_as_float(min(max(rank + 1, 0), 0x7F800000 >> kGroupBits) << kGroupBits);
+  }
+
   [[nodiscard]] __device__ double reach(float distance, Score queryBias, Norm norm) const {
-    return FilterBound{length, norm, *scale, kHalfRounding}.reach(distance, sqrtf(-2 * queryBias));
+    return bound(norm).reach(distance, sqrtf(-2 * queryBias));
   }
 
   [[nodiscard]] __device__ static Score barredScore() { return -INFINITY; }
@@ -172,26 +198,45 @@ struct Halves {
 
   // The errors are about as large on the way back from the frame.
   [[nodiscard]] __device__ float roughDistance(int rank, Score queryBias, Norm norm) const {
-    const auto unframed = [&](double sum) { return finish(sum / *scale / *scale, norm); };
-    const float half =
-        __int_as_float(min(max(rank + 1, 0), 0x7F800000 >> kGroupBits) << kGroupBits);
-    return unframed(reach(unframed(2.0 * half), queryBias, norm));
+    const auto unframed = [&](double sum) {
+      return finish(sum / notes->scale / notes->scale, norm);
+    };
+    return unframed(reach(unframed(2.0 * valueOf(rank)), queryBias, norm));
   }
 
   [[nodiscard]] __device__ Nominee limit(Match match, Score queryBias, Norm norm) const {
     const float half = atLeast(reach(distanceOf(match), queryBias, norm) / 2);
-    return makeNominee(__float_as_int(half) >> kGroupBits, UINT32_MAX);
+    return rankAbove(__float_as_int(half) >> kGroupBits, UINT32_MAX);
   }
 };
 
 #undef CUDEV4J_MMA
 
-// Short float rows, packed both ways. Only the device learns whether they are all whole numbers.
-struct HalvesOrBytes {
-  Halves halves;
-  Bytes bytes;
+// Float rows, packed both ways. Only the device learns whether they are all whole numbers.
+template <class OfHalves, class OfBytes>
+struct Either {
+  OfHalves halves;
+  OfBytes bytes;
   Flag fractional;
 };
+
+template <class Format>
+constexpr bool kIsEither = false;
+
+template <class OfHalves, class OfBytes>
+constexpr bool kIsEither<Either<OfHalves, OfBytes>> = true;
+
+// The format with `change` made to each Packed in it.
+template <class Format, class Change>
+Format changed(Format format, Change change) {
+  if constexpr (kIsEither<Format>) {
+    change(format.halves.packed);
+    change(format.bytes.packed);
+  } else {
+    change(format.packed);
+  }
+  return format;
+}
 
 // The task with the rows that the exact distance reads.
 template <class Format>
@@ -209,8 +254,8 @@ __device__ __forceinline__ void withFormat(const Format& format, Work work) {
   work(format, std::integral_constant<int, 1>{});
 }
 
-template <class Work>
-__device__ __forceinline__ void withFormat(const HalvesOrBytes& format, Work work) {
+template <class OfHalves, class OfBytes, class Work>
+__device__ __forceinline__ void withFormat(const Either<OfHalves, OfBytes>& format, Work work) {
   if (format.fractional.isRaised()) {
     work(format.halves, std::integral_constant<int, 1>{});
   } else {

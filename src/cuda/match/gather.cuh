@@ -39,9 +39,11 @@ __device__ __forceinline__ void gather(const MatchTask& task, int query, Bitmap 
     const uint32_t block = first + quadInWarp();
     uint32_t word = next & Bitmap::present(block, task.train.rows);
     next = wordOf(block + kQuadsPerWarp);
-    for (unsigned flagged; (flagged = __ballot_sync(kAllLanes, word != 0)) != 0; word &= word - 1) {
-      const int place = queued + __popc(flagged & ((1U << laneInWarp()) - 1));
-      if (word != 0) queue[place] = Bitmap::rowOf(block, __ffs(static_cast<int>(word)) - 1);
+    for (; __any_sync(kAllLanes, word != 0) != 0; word &= word - 1) {
+      const uint32_t row = Bitmap::rowOf(block, __ffs(static_cast<int>(word)) - 1);
+      const bool wanted = word != 0 && (bitmap.words != nullptr || task.mask.allows(query, row));
+      const unsigned flagged = __ballot_sync(kAllLanes, wanted);
+      if (wanted) queue[queued + __popc(flagged & ((1U << laneInWarp()) - 1))] = row;
       queued += __popc(flagged);
     }
     __syncwarp();
@@ -49,11 +51,9 @@ __device__ __forceinline__ void gather(const MatchTask& task, int query, Bitmap 
     for (; queued >= fewest; queued = max(queued - kWarp, 0)) {
       const auto rowAt = [&](int lane) { return queue[max(queued - 1 - lane, 0)]; };
       const int quad = quadInWarp() * kQuad;
-      const uint32_t own = rowAt(laneInWarp());
-      const bool wanted = laneInWarp() < queued && task.mask.allows(query, own);
       ranking.offer(measureInQuad<Metric, kQuad>(
           task, query, {rowAt(quad), rowAt(quad + 1), rowAt(quad + 2), rowAt(quad + 3)},
-          wanted ? own : UINT32_MAX));
+          laneInWarp() < queued ? rowAt(laneInWarp()) : UINT32_MAX));
     }
     __syncwarp();
   }

@@ -3,7 +3,7 @@
 
 #include <cuda_fp16.h>
 
-#include "cuda/match/formats.cuh"
+#include "cuda/match/products.cuh"
 
 namespace cudev4j::cuda {
 
@@ -12,12 +12,20 @@ constexpr int kPackRowsPerBlock = kPackThreads / kQuad;
 constexpr int kPackBlocksPerSm = 4;
 constexpr int kRowPadding = 128;  // a multiple of every tile's height
 
-template <class Format>
-struct PackArguments {
+// Rows to pack, and the first packed row of both their places.
+struct Unpacked {
   View query;
   View train;
-  Norm norm;
+  uint32_t place;
+};
+
+template <class Format>
+struct PackArguments {
   Format format;
+  FrameSample sample;
+  Unpacked rows;
+  const Unpacked* images;     // if not null, the rows for each blockIdx.y
+  const uint64_t* inherited;  // if not null, whether the prepared rows are fractional
 };
 
 // One row to pack. A padding row has no bytes.
@@ -56,28 +64,31 @@ __device__ __forceinline__ int piecesOf(const Packed& packed) {
   return packed.train.rows.cols / kPieceBytes;
 }
 
-__device__ __forceinline__ void storeByteBias(const SourceRow& row, const Packed& packed,
+template <class Format>
+__device__ __forceinline__ void storeByteBias(const SourceRow& row, const Format& format,
                                               uint32_t squares) {
-  const auto half = static_cast<int>(sumOverQuad(squares) / 2);
-  row.storeBias(packed, row.isPadding() ? -Bytes::widestScore(packed.train.rows.cols) : -half);
+  row.storeBias(format.packed, format.biasOf(sumOverQuad(squares), row.isPadding()));
 }
 
 template <class Format, class Pack>
 __device__ __forceinline__ void forEachRow(const PackArguments<Format>& arguments, Pack pack) {
-  const int64_t queries = roundUp(int64_t{arguments.query.rows}, kRowPadding);
-  const int64_t total = queries + roundUp(int64_t{arguments.train.rows}, kRowPadding);
+  const Unpacked& rows =
+      arguments.images == nullptr ? arguments.rows : arguments.images[blockIdx.y];
+  const int64_t queries = roundUp(int64_t{rows.query.rows}, kRowPadding);
+  const int64_t total = queries + roundUp(int64_t{rows.train.rows}, kRowPadding);
   for (int64_t i = int64_t{blockIdx.x} * kPackRowsPerBlock + threadIdx.x / kQuad; i < total;
        i += int64_t{gridDim.x} * kPackRowsPerBlock) {
     const bool isQuery = i < queries;
-    const View source = isQuery ? arguments.query : arguments.train;
+    const View source = isQuery ? rows.query : rows.train;
     const int64_t index = isQuery ? i : i - queries;
     const int bytes = index < source.rows ? static_cast<int>(source.rowBytes()) : 0;
     pack(SourceRow{source.row(index), bytes, source.isAligned(sizeof(uint4)) ? bytes : 0,
-                   static_cast<uint32_t>(index), isQuery});
+                   rows.place + static_cast<uint32_t>(index), isQuery});
   }
 }
 
-__device__ __forceinline__ void pack(const PackArguments<Bytes>& arguments) {
+template <class Format>
+__device__ __forceinline__ void packBytes(const PackArguments<Format>& arguments) {
   const Packed& packed = arguments.format.packed;
   forEachRow(arguments, [&](const SourceRow& row) {
     uint32_t squares = 0;
@@ -87,7 +98,7 @@ __device__ __forceinline__ void pack(const PackArguments<Bytes>& arguments) {
       squares += sumOfSquares(word);
       row.store(packed, piece, word);
     }
-    storeByteBias(row, packed, squares);
+    storeByteBias(row, arguments.format, squares);
   });
 }
 
@@ -99,13 +110,13 @@ __device__ __forceinline__ uint2 spreadCells(uint32_t word, Norm norm) {
   return {byLowBit & highBitSet, byLowBit & ~highBitSet};
 }
 
-__device__ __forceinline__ void pack(const PackArguments<Bits>& arguments) {
+__device__ __forceinline__ void packBits(const PackArguments<Bits>& arguments) {
   const Packed& packed = arguments.format.packed;
   forEachRow(arguments, [&](const SourceRow& row) {
     for (int piece = 0; piece < piecesOf(packed); ++piece) {
       const auto word = row.word<uint2, uint8_t>(piece);
-      const uint2 first = spreadCells(word.x, arguments.norm);
-      const uint2 second = spreadCells(word.y, arguments.norm);
+      const uint2 first = spreadCells(word.x, arguments.sample.norm);
+      const uint2 second = spreadCells(word.y, arguments.sample.norm);
       row.store(packed, piece, {first.x, second.x, first.y, second.y});
     }
   });
@@ -121,15 +132,15 @@ CUDEV4J_RULE int framedColumns(const Halves& format) {
 }
 
 // Every block works out the same frame for itself, which saves a launch. Returns the scale.
-__device__ __forceinline__ float chooseFrame(const View& train, int columns, float* centres) {
+__device__ __forceinline__ float chooseFrame(const FrameSample& sample, int columns,
+                                             float* centres) {
   __shared__ int widest[FrameSample::kProbes];  // floats that are not negative order as their bits
   if (threadIdx.x < FrameSample::kProbes) widest[threadIdx.x] = 0;
   __syncthreads();
-  const FrameSample sample{train};
   float deviations[FrameSample::kProbes] = {};
   for (int column = static_cast<int>(threadIdx.x); column < columns; column += kPackThreads) {
     centres[column] = 0;
-    if (column >= train.cols) continue;
+    if (column >= sample.train.cols) continue;
     const float centre = sample.centre(column);
 #pragma unroll
     for (int probe = 0; probe < FrameSample::kProbes; ++probe) {
@@ -164,17 +175,28 @@ __device__ __forceinline__ uint32_t toBytes(float4 x, uint32_t& seen) {
   return values.x | values.y << 8U | values.z << 16U | values.w << 24U;
 }
 
+__device__ __forceinline__ float ownScale(const SourceRow& row, int columns) {
+  double squares = 0;
+  for (int stride = 0; stride < columns / kQuad / 4; ++stride) {
+    const auto x = row.word<float4, float>(stride);
+    squares = addToLength(addToLength(addToLength(addToLength(squares, x.x), x.y), x.z), x.w);
+  }
+  return ProductBound::queryScale(sumOverQuad(squares));
+}
+
 // Also packs bytes, if given a place for them. Returns whether this thread saw only whole numbers.
-template <class Format>
+template <class Format, class OfHalves, class OfBytes = Bytes>
 __device__ __forceinline__ bool packFloats(const PackArguments<Format>& arguments,
-                                           const Halves& halves, const Bytes* bytes) {
+                                           const OfHalves& halves, const OfBytes* bytes = nullptr) {
   extern __shared__ float4 centres[];
   const int columns = framedColumns(halves);
-  const float scale = chooseFrame(arguments.train, columns, reinterpret_cast<float*>(centres));
-  if (blockIdx.x == 0 && threadIdx.x == 0) *halves.scale = scale;
+  const float shared = chooseFrame(arguments.sample, columns, reinterpret_cast<float*>(centres));
+  if (blockIdx.x == 0 && threadIdx.x == 0) halves.notes->scale = shared;
 
   uint32_t seen = 0;
   forEachRow(arguments, [&](const SourceRow& row) {
+    const float scale =
+        std::is_same_v<Format, Products> && row.isQuery ? ownScale(row, columns) : shared;
     float squares = 0;
     uint32_t byteSquares = 0;
     for (int turn = 0; turn < columns / kFloatsPerTurn; ++turn) {
@@ -201,40 +223,42 @@ __device__ __forceinline__ bool packFloats(const PackArguments<Format>& argument
       row.store(bytes->packed, turn, word);
     }
     squares = sumOverQuad(squares);
-    row.storeBias(halves.packed, row.isPadding() ? -INFINITY : -squares / 2);
-    if (bytes != nullptr) storeByteBias(row, bytes->packed, byteSquares);
+    row.storeBias(halves.packed,
+                  row.isPadding() ? -INFINITY : halves.biasOf(squares, row.isQuery, scale));
+    if (bytes != nullptr) storeByteBias(row, *bytes, byteSquares);
   });
   return seen <= UINT8_MAX;
-}
-
-__device__ __forceinline__ void pack(const PackArguments<Halves>& arguments) {
-  packFloats(arguments, arguments.format, nullptr);
-}
-
-__device__ __forceinline__ void pack(const PackArguments<HalvesOrBytes>& arguments) {
-  const HalvesOrBytes& format = arguments.format;
-  const bool whole = packFloats(arguments, format.halves, &format.bytes);
-  if (__syncthreads_or(whole ? 0 : 1) != 0 && threadIdx.x == 0) format.fractional.raise();
 }
 
 template <class Format>
 __global__ void __launch_bounds__(kPackThreads, kPackBlocksPerSm)
     packKernel(const __grid_constant__ PackArguments<Format> arguments) {
   awaitPreviousKernel();
-  pack(arguments);
+  const Format& format = arguments.format;
+  if constexpr (kIsEither<Format>) {
+    const bool inherits = arguments.inherited != nullptr && *arguments.inherited != 0;
+    const bool whole = packFloats(arguments, format.halves, &format.bytes) && !inherits;
+    if (__syncthreads_or(whole ? 0 : 1) != 0 && threadIdx.x == 0) format.fractional.raise();
+  } else if constexpr (std::is_base_of_v<Halves, Format>) {
+    packFloats(arguments, format);
+  } else if constexpr (std::is_same_v<Format, Bits>) {
+    packBits(arguments);
+  } else {
+    packBytes(arguments);
+  }
 }
 
+// With `images`, `arguments.rows` are the most that any of them has.
 template <class Format>
-void launchPack(const Launcher& launcher, const MatchTask& task, const Format& format) {
+void launchPack(const Launcher& launcher, const PackArguments<Format>& arguments, int images = 1) {
   size_t centres = 0;
-  if constexpr (std::is_same_v<Format, Halves>) centres = framedColumns(format);
-  if constexpr (std::is_same_v<Format, HalvesOrBytes>) centres = framedColumns(format.halves);
-  const int64_t rows = roundUp(int64_t{task.query.rows}, kRowPadding) +
-                       roundUp(int64_t{task.train.rows}, kRowPadding);
-  const int64_t blocks =
-      std::min(rows / kPackRowsPerBlock, int64_t{launcher.multiprocessors} * kPackBlocksPerSm);
-  launcher.launch(packKernel<Format>, static_cast<unsigned>(blocks), kPackThreads,
-                  PackArguments<Format>{task.query, task.train, task.norm, format},
+  if constexpr (std::is_base_of_v<Halves, Format>) centres = framedColumns(arguments.format);
+  if constexpr (kIsEither<Format>) centres = framedColumns(arguments.format.halves);
+  const int64_t rows = roundUp(int64_t{arguments.rows.query.rows}, kRowPadding) +
+                       roundUp(int64_t{arguments.rows.train.rows}, kRowPadding);
+  const int64_t blocks = std::min<int64_t>(
+      rows / kPackRowsPerBlock, ceilDiv(launcher.multiprocessors * kPackBlocksPerSm, images));
+  launcher.launch(packKernel<Format>, dim3(blocks, images), kPackThreads, arguments,
                   centres * sizeof(float));
 }
 

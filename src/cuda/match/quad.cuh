@@ -22,6 +22,16 @@ __device__ __forceinline__ T sumOverQuad(T value) {
   return value + __shfl_xor_sync(kAllLanes, value, 2);
 }
 
+// Lane c gets the quad's sum of values[c], added in the same order.
+template <class T>
+__device__ __forceinline__ T scatterSums(T first, T second, T third, T fourth) {
+  const auto exchange = [](T low, T high, int apart) {
+    const bool isHigh = (laneInQuad() & apart) != 0;
+    return (isHigh ? high : low) + __shfl_xor_sync(kAllLanes, isHigh ? low : high, apart);
+  };
+  return exchange(exchange(first, second, 1), exchange(third, fourth, 1), 2);
+}
+
 // Reads a word of any alignment that may reach past the row's end, where it reads as zero.
 template <class Word, class Element>
 __device__ __forceinline__ Word loadRagged(const uint8_t* row, int64_t offset, int64_t rowBytes) {
@@ -57,6 +67,13 @@ struct FloatMagnitudes : FloatSquares {
   }
 };
 
+struct FloatProducts : FloatSquares {
+  __device__ static void add(Partial& sum, Word a, Word b, Norm /*norm*/) {
+    sum = {subtractProduct(sum.x, a.x, b.x), subtractProduct(sum.y, a.y, b.y),
+           subtractProduct(sum.z, a.z, b.z), subtractProduct(sum.w, a.w, b.w)};
+  }
+};
+
 __device__ __forceinline__ uint32_t sumOfSquares(uint4 bytes) {
   const uint32_t half = __dp4a(bytes.x, bytes.x, __dp4a(bytes.y, bytes.y, 0U));
   return __dp4a(bytes.z, bytes.z, __dp4a(bytes.w, bytes.w, half));
@@ -77,8 +94,9 @@ struct ByteSquares {
   __device__ static Sum ofLane(Partial sum) { return sum; }
 };
 
-struct ByteMagnitudes : ByteSquares<uint64_t> {
-  __device__ static void add(Partial& sum, Word a, Word b, Norm /*norm*/) {
+template <class Sum>
+struct ByteMagnitudes : ByteSquares<Sum> {
+  __device__ static void add(Sum& sum, uint4 a, uint4 b, Norm /*norm*/) {
     sum += (__vsadu4(a.x, b.x) + __vsadu4(a.y, b.y)) + (__vsadu4(a.z, b.z) + __vsadu4(a.w, b.w));
   }
 };
@@ -135,8 +153,8 @@ struct QuadSums {
     }
   }
 
-  [[nodiscard]] __device__ __forceinline__ auto total(int query, int row) const {
-    return sumOverQuad(Metric::ofLane(partial[query][row]));
+  [[nodiscard]] __device__ __forceinline__ auto ofLane(int query, int row) const {
+    return Metric::ofLane(partial[query][row]);
   }
 };
 

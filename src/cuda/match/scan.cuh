@@ -60,6 +60,20 @@ struct Nominations {
   }
 };
 
+// One search of the packed rows. Its queries have places, counted from 0.
+struct Extent {
+  Nominations nominations;  // by place
+  int firstQuery;
+  int places;
+  int* list;  // each place's query, or null if that is the place itself
+  uint32_t firstRow;
+  uint32_t rows;
+
+  [[nodiscard]] __device__ int queryAt(int place) const {
+    return list == nullptr ? place : list[min(place, places - 1)];
+  }
+};
+
 enum class Pass : uint8_t {
   kNominate,
   kNominateAllowed,  // from the pairs in the bitmap
@@ -69,11 +83,17 @@ enum class Pass : uint8_t {
 template <class Format>
 struct ScanArguments {
   Format format;
-  Nominations nominations;
-  int* doubtCount;  // cleared here for the next step
+  Extent extent;
+  const Extent* extents;  // if not null, the extent for each blockIdx.y
+  int* doubtCount;        // cleared here for the next step
   Bitmap bitmap;
   bool masked;         // whether the bitmap starts with the pairs that a mask allows
   const void* floors;  // for kFlag, a Score for each query
+
+  [[nodiscard]] __device__ Extent ownExtent() const {
+    if (extents != nullptr) return extents[blockIdx.y];
+    return extent;
+  }
 };
 
 // A tile of train rows, ordered so that a warp reads a piece of eight rows as 32 consecutive words.
@@ -123,15 +143,17 @@ class WarpScan {
   static constexpr int kStepRows = kMmasWide * kMmaRows;  // which give each lane one group
   using Scores = Score[kMmasWide][Shape::kMmas][4];
 
-  __device__ __forceinline__ WarpScan(const Format& format, int firstQuery, const void* floors)
-      : format_(format), ownQuery_(firstQuery + quadInWarp()) {
+  __device__ __forceinline__ WarpScan(const Format& format, const Extent& extent, int firstPlace,
+                                      const void* floors)
+      : format_(format), ownPlace_(firstPlace + quadInWarp()) {
 #pragma unroll
     for (int i = 0; i < kOwnQueries; ++i) {
 #pragma unroll
       for (int& key : slots_[i].keys) key = kNoKey;
+      packedRows_[i] = extent.firstQuery + extent.queryAt(place(i));
       const auto* given =
           static_cast<const Score*>(kPass == Pass::kFlag ? floors : format.packed.query.bias);
-      given_[i] = Format::kBiased || kPass == Pass::kFlag ? given[query(i)] : 0;
+      given_[i] = Format::kBiased || kPass == Pass::kFlag ? given[packedRows_[i]] : 0;
     }
   }
 
@@ -142,8 +164,8 @@ class WarpScan {
 #pragma unroll
       for (int piece = 0; piece < Shape::kPieces; ++piece) {
         const int word = (slab * Shape::kPieces + piece) * kQuad + laneInQuad();
-        const uint4 upper = rows.row<uint4>(query(2 * m))[word];
-        const uint4 lower = rows.row<uint4>(query(2 * m + 1))[word];
+        const uint4 upper = rows.row<uint4>(packedRows_[2 * m])[word];
+        const uint4 lower = rows.row<uint4>(packedRows_[2 * m + 1])[word];
         queries_[m][piece][0] = {upper.x, lower.x, upper.y, lower.y};
         queries_[m][piece][1] = {upper.z, lower.z, upper.w, lower.w};
       }
@@ -177,6 +199,34 @@ class WarpScan {
 #pragma unroll
         for (int m = 0; m < Shape::kMmas; ++m) {
           Format::multiply(scores[n][m], queries_[m][piece][1], word.z, word.w);
+        }
+      }
+    }
+  }
+
+  // Without tensor cores a lane has only its own words of the queries. So the quad's scores go
+  // round it, and each lane takes its words' gaps from each.
+  __device__ __forceinline__ void subtractGaps(Scores& scores, const Stage& stage, int step) const {
+#pragma unroll
+    for (int n = 0; n < kMmasWide; ++n) {
+#pragma unroll 1
+      for (int turn = 0; turn < kQuad; ++turn) {
+        const uint4* words = stage.words + (step * kMmasWide + n) * Shape::kPieces * kWarp +
+                             (laneInQuad() + turn) % kQuad * 2 * kQuad + laneInQuad();
+#pragma unroll
+        for (int i = 0; i < 2 * kOwnQueries; ++i) {
+          typename Format::Gaps gaps{};
+#pragma unroll
+          for (int piece = 0; piece < Shape::kPieces; ++piece) {
+            const uint4 query = queryWord(i / 2, piece);
+            const uint4 row = words[piece * kWarp + i % 2 * kQuad];
+            gaps.add(query.x, row.x);
+            gaps.add(query.y, row.y);
+            gaps.add(query.z, row.z);
+            gaps.add(query.w, row.w);
+          }
+          Score& score = scores[n][i / 4][i % 4];
+          score = __shfl_sync(kAllLanes, score - gaps.total(), laneInQuad() + 1, kQuad);
         }
       }
     }
@@ -219,11 +269,11 @@ class WarpScan {
       *tileBits(bitmap, tileRow, i) = static_cast<TileBits>(bits_[i]);
   }
 
-  __device__ __forceinline__ void store(const Nominations& nominations, int split) const {
+  __device__ __forceinline__ void store(const Extent& extent, int split) const {
 #pragma unroll
     for (int i = 0; i < kOwnQueries; ++i) {
-      if (query(i) >= format_.packed.query.rows.rows) continue;
-      nominations.of<Format>(query(i))[split * kQuad + laneInQuad()] = slots_[i];
+      if (place(i) >= extent.places) continue;
+      extent.nominations.of<Format>(place(i))[split * kQuad + laneInQuad()] = slots_[i];
     }
   }
 
@@ -234,16 +284,23 @@ class WarpScan {
 
   [[nodiscard]] __device__ __forceinline__ TileBits* tileBits(const Bitmap& bitmap,
                                                               uint32_t tileRow, int own) const {
-    return reinterpret_cast<TileBits*>(bitmap.at(tileRow / kRowPadding, query(own))) +
+    return reinterpret_cast<TileBits*>(bitmap.at(tileRow / kRowPadding, place(own))) +
            tileRow % kRowPadding / Shape::kTileRows;
   }
 
-  [[nodiscard]] __device__ __forceinline__ int query(int own) const {
-    return ownQuery_ + own * kQuadsPerWarp;
+  [[nodiscard]] __device__ __forceinline__ int place(int own) const {
+    return ownPlace_ + own * kQuadsPerWarp;
+  }
+
+  [[nodiscard]] __device__ __forceinline__ uint4 queryWord(int own, int piece) const {
+    const uint4(&two)[2] = queries_[own / 2][piece];
+    return own % 2 == 0 ? uint4{two[0].x, two[0].z, two[1].x, two[1].z}
+                        : uint4{two[0].y, two[0].w, two[1].y, two[1].w};
   }
 
   const Format& format_;
-  int ownQuery_;
+  int ownPlace_;
+  int packedRows_[kOwnQueries];
   uint4 queries_[Shape::kMmas][Shape::kPieces][2];
   Score given_[kOwnQueries];    // the floor for kFlag, and else the bias
   uint32_t bits_[kOwnQueries];  // of the current tile
@@ -253,24 +310,26 @@ class WarpScan {
 template <class Shape, Pass kPass, class Format, class Arguments>
 __device__ __forceinline__ void scan(const Format& format, const Arguments& arguments,
                                      Stage (&stages)[2]) {
-  const Nominations& nominations = arguments.nominations;
+  const Extent extent = arguments.ownExtent();
+  const Nominations& nominations = extent.nominations;
   const PackedRows& train = format.packed.train;
-  const int queries = format.packed.query.rows.rows;
-  const auto queryBlocks = static_cast<unsigned>(ceilDiv(queries, Shape::kBlockQueries));
+  const auto queryBlocks = static_cast<unsigned>(ceilDiv(extent.places, Shape::kBlockQueries));
+  if (blockIdx.x >= queryBlocks * nominations.splits) return;
   const auto split = static_cast<int>(blockIdx.x / queryBlocks);
-  const uint32_t firstRow = split * nominations.splitRows;
-  const auto tiles = static_cast<int>(
-      ceilDiv(min(nominations.splitRows, train.rows.rows - firstRow), Shape::kTileRows));
+  const uint32_t before = split * nominations.splitRows;
+  const uint32_t firstRow = extent.firstRow + before;
+  const auto tiles =
+      static_cast<int>(ceilDiv(min(nominations.splitRows, extent.rows - before), Shape::kTileRows));
   const int slabs = Shape::kResident ? 1 : piecesOf(format.packed) / Shape::kPieces;
   fetch<Format, Shape>(stages[0], train, firstRow, 0);
 
   // A warp past the last query only helps to fetch.
-  const int firstQuery = static_cast<int>(blockIdx.x % queryBlocks) * Shape::kBlockQueries +
+  const int firstPlace = static_cast<int>(blockIdx.x % queryBlocks) * Shape::kBlockQueries +
                          warpInBlock() * Shape::kWarpQueries;
-  const bool idle = firstQuery >= queries;
+  const bool idle = firstPlace >= extent.places;
   using Warp = WarpScan<Format, Shape, kPass>;
   constexpr int kSteps = Shape::kTileRows / Warp::kStepRows;
-  Warp warp(format, idle ? 0 : firstQuery, arguments.floors);
+  Warp warp(format, extent, idle ? 0 : firstPlace, arguments.floors);
   if (Shape::kResident) warp.loadQueries(0);
 
   int current = 0;
@@ -293,13 +352,17 @@ __device__ __forceinline__ void scan(const Format& format, const Arguments& argu
 #pragma unroll
       for (int step = 0; step < kSteps; ++step) {
         if (slab == 0) Warp::start(scores[step], stages[current], step);
-        warp.multiply(scores[step], stages[current], step);
+        if constexpr (Format::kTensor) {
+          warp.multiply(scores[step], stages[current], step);
+        } else {
+          warp.subtractGaps(scores[step], stages[current], step);
+        }
         if (lastSlab) warp.finishStep(scores[step], tile, step);
       }
     }
     if (kPass == Pass::kFlag && !idle) warp.storeBits(arguments.bitmap, tileRow);
   }
-  if (kPass != Pass::kFlag && !idle) warp.store(nominations, split);
+  if (kPass != Pass::kFlag && !idle) warp.store(arguments.ownExtent(), split);
 }
 
 template <class Format, class Shape, Pass kPass>
@@ -308,12 +371,18 @@ __global__ void __launch_bounds__(kScanThreads, kScanBlocksPerSm)
 #if __CUDA_ARCH__ >= 800
   __shared__ Stage stages[2];
   awaitPreviousKernel();
-  if (blockIdx.x == 0 && threadIdx.x == 0) *arguments.doubtCount = 0;
+  if (arguments.doubtCount != nullptr && blockIdx.x == 0 && threadIdx.x == 0)
+    *arguments.doubtCount = 0;
   withFormat(arguments.format, [&](const auto& format, auto narrower) {
     scan<typename Shape::template Narrower<decltype(narrower)::value>, kPass>(format, arguments,
                                                                               stages);
   });
 #endif
+}
+
+template <class Shape, Pass kPass, class Format>
+void launchScan(const Launcher& launcher, dim3 blocks, const ScanArguments<Format>& arguments) {
+  launcher.launch(scanKernel<Format, Shape, kPass>, blocks, kScanThreads, arguments);
 }
 
 }  // namespace cudev4j::cuda

@@ -6,17 +6,22 @@ namespace {
 
 constexpr int kThreads = 128;
 
-__global__ void selectKernel(const SelectTask task) {
+struct SelectArguments {
+  SelectTask task;
+  Match* outputs;
+};
+
+__global__ void selectKernel(const SelectArguments arguments) {
   awaitPreviousKernel();
-  const int64_t output = int64_t{blockIdx.x} * kThreads + threadIdx.x;
-  if (output < task.outputs) task.kept[output] = task.select(output);
+  const auto output = static_cast<int>(blockIdx.x * kThreads + threadIdx.x);
+  if (output < arguments.task.outputs()) arguments.outputs[output] = arguments.task.select(output);
 }
 
 }  // namespace
 
-void select(const Launcher& launcher, const SelectTask& task) {
-  launcher.launch(selectKernel, static_cast<unsigned>(ceilDiv(task.outputs, kThreads)), kThreads,
-                  task);
+void select(const Launcher& launcher, const SelectTask& task, Match* outputs) {
+  launcher.launch(selectKernel, ceilDiv(task.outputs(), kThreads), kThreads,
+                  SelectArguments{task, outputs});
 }
 
 }  // namespace cudev4j::cuda

@@ -15,7 +15,6 @@ import io.github.cudev4j.Reductions;
 import io.github.cudev4j.Scalar;
 import io.github.cudev4j.opencv.Matrices;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -170,13 +169,6 @@ public final class Bandwidth {
   }
 
   private static double medianNanos(Runnable work) {
-    long[] nanos = new long[7];
-    for (int i = 0; i < nanos.length; i++) {
-      long start = System.nanoTime();
-      work.run();
-      nanos[i] = System.nanoTime() - start;
-    }
-    Arrays.sort(nanos);
-    return nanos[nanos.length / 2];
+    return Stopwatch.medianNanos(work, 15);
   }
 }

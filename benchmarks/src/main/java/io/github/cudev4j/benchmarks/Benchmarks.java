@@ -23,7 +23,12 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /** Times cudev4j beside its peers: {@code Benchmarks RESULTS_FOLDER gpu|cpu [ID_PATTERN]}. */
 public final class Benchmarks {
   static final List<Workload> WORKLOADS =
-      Stream.of(MatchWorkload.ALL, ArrayWorkload.ALL, CoreWorkload.ALL)
+      Stream.of(
+              MatchWorkload.ALL,
+              PairsWorkload.ALL,
+              LearnedWorkload.ALL,
+              ArrayWorkload.ALL,
+              CoreWorkload.ALL)
           .flatMap(List::stream)
           .toList();
 

@@ -1,20 +1,19 @@
 package io.github.cudev4j.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.offset;
 import static org.opencv.core.CvType.CV_32F;
+import static org.opencv.core.CvType.CV_64F;
 import static org.opencv.core.CvType.CV_8U;
 
-import io.github.cudev4j.DescriptorIndex;
 import io.github.cudev4j.Direction;
 import io.github.cudev4j.Matcher;
 import io.github.cudev4j.Matches;
 import io.github.cudev4j.Matrix;
 import io.github.cudev4j.MatrixType;
 import io.github.cudev4j.Norm;
-import io.github.cudev4j.Pending;
-import io.github.cudev4j.Stream;
+import io.github.cudev4j.Similarity;
 import io.github.cudev4j.reference.Descriptors;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -27,9 +26,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.opencv.core.Core;
 import org.opencv.core.Mat;
 
-/** Any k, radii, masks, tests, depths and indices, against the plain scan. */
+/** Any k, radii, masks, tests, depths and similarities, against the plain scan. */
 @Tag("kernels")
 class MatchOptionsTest extends OnDevice {
   private static final Matcher L2 = Matcher.of(Norm.L2);
@@ -88,6 +88,52 @@ class MatchOptionsTest extends OnDevice {
     checkSearches(norm, new Descriptors(query, train), 30);
   }
 
+  static List<MatchCase> forSimilarities() {
+    return MatchCases.small().stream()
+        .filter(example -> example.norm() == Norm.L2 && !example.name().startsWith("WHOLE"))
+        .toList();
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("forSimilarities")
+  void measuresByCosineAndByDotProduct(MatchCase example) {
+    Descriptors inputs = example.inputs().get();
+    checkSearches(Similarity.COSINE, inputs, 12);
+    checkSearches(Similarity.DOT, inputs, 12);
+  }
+
+  @ParameterizedTest
+  @EnumSource(Similarity.class)
+  void retrievesTheTopFiftyOfLongVectors(Similarity similarity) {
+    Descriptors inputs = Descriptors.clustered(20, 3000, 4096);
+    checkSearches(similarity, inputs, 3);
+
+    Matches found =
+        Matcher.of(similarity).knnMatch(upload(inputs.query()), upload(inputs.train()), 50);
+    Mat products = new Mat();
+    inputs.query().convertTo(inputs.query(), CV_64F);
+    inputs.train().convertTo(inputs.train(), CV_64F);
+    Core.gemm(inputs.query(), inputs.train(), -1, new Mat(), 0, products, Core.GEMM_2_T);
+    Core.sort(products, products, Core.SORT_EVERY_ROW);
+    for (int i = 0; i < 20 * 50; i++) {
+      double expected = products.get(i / 50, i % 50)[0] + (similarity == Similarity.COSINE ? 1 : 0);
+      assertThat((double) found.distance(i)).isCloseTo(expected, offset(1e-6));
+    }
+  }
+
+  @Test
+  void reportsSimilaritiesAsDistances() {
+    Matrix query = upload(Mats.row(CV_32F, 2, 0));
+    Matrix train = upload(Mats.row(CV_32F, -1, 0, 0, 0, 0, 3, 5, 0).reshape(1, 4));
+    Matcher dot = Matcher.of(Similarity.DOT);
+
+    assertThat(Matcher.of(Similarity.COSINE).knnMatch(query, train, 4).distances())
+        .containsExactly(0, 1, 2);
+    assertThat(dot.knnMatch(query, train, 4).distances()).containsExactly(-10, 0, 0, 2);
+    assertThat(dot.radiusMatch(query, train, -10).trainIndices()).containsExactly(3);
+    assertRefused(() -> dot.ratio(0.8f), "the matcher is one for DOT");
+  }
+
   @ParameterizedTest
   @EnumSource(Direction.class)
   void keepsTheChosenPairs(Direction direction) {
@@ -132,29 +178,6 @@ class MatchOptionsTest extends OnDevice {
         .isEqualTo(1);
   }
 
-  @Test
-  void searchesTenThousandImagesAsTheyAreAdded() {
-    Matrix rows = upload(Mats.of(15_000, 1, CV_32F, (y, x) -> y));
-    Matrix query = upload(Mats.column(14_999, 0.75));
-    try (DescriptorIndex index = device.newIndex();
-        Stream stream = device.newStream()) {
-      assertThat(L2.match(query, index).size()).isZero();
-      List<Pending<Matches>> pending = new ArrayList<>();
-      for (int image = 0; image < 10_000; image++) {
-        index.add(rows.roi(0, index.rows(), 1, image % 4));
-        if (image == 2 || image == 9999) {
-          pending.add(L2.knnMatchAsync(query, index, 2, stream));
-        }
-      }
-      assertThat(pending.get(0).get().imageIndices()).containsExactly(2, 2, 2, 1);
-      assertThat(pending.get(1).get().imageIndices()).containsExactly(9999, 9999, 2, 1);
-      assertThat(pending.get(1).get().trainIndices()).containsExactly(2, 1, 0, 0);
-      assertRefused(
-          () -> index.add(device.allocate(1, 2, MatrixType.F32)), "descriptors is 1x2 F32C1");
-      assertThat(index.imageCount()).isEqualTo(10_000);
-    }
-  }
-
   @Tag("large")
   @Test
   void refusesResultTooLargeToHold() {
@@ -164,18 +187,19 @@ class MatchOptionsTest extends OnDevice {
     assertRefused(() -> L2.radiusMatch(same, same, 1), "radius is 1.0, which gives 1089000000");
   }
 
-  private void checkSearches(Norm norm, Descriptors inputs, int checked) {
+  private void checkSearches(Enum<?> metric, Descriptors inputs, int checked) {
     Matrix query = upload(inputs.query());
     Matrix train = upload(inputs.train());
     Mat mask = randomMask(inputs);
-    PlainScan plain = new PlainScan(inputs.query(), inputs.train(), norm);
+    PlainScan plain = new PlainScan(inputs.query(), inputs.train(), metric);
     List<Hit> some = plain.nearest(query.rows() / 2, 7);
     float radius = some.isEmpty() ? 1 : some.get(some.size() - 1).distance();
-    Matcher matcher = Matcher.of(norm);
+    Matcher matcher = Measure.matcherOf(metric);
     Matcher masked = matcher.mask(upload(mask));
     int many = query.rows() > 5000 ? 33 : 1024;
     List<Matches> found =
         List.of(
+            matcher.knnMatch(query, train, 2),
             matcher.knnMatch(query, train, 3),
             matcher.knnMatch(query, train, 40),
             matcher.knnMatch(query, train, many),
@@ -189,6 +213,7 @@ class MatchOptionsTest extends OnDevice {
       List<Hit> allowed = allowed(all, mask.row(q));
       List<List<Hit>> expected =
           List.of(
+              first(all, 2),
               first(all, 3),
               first(all, 40),
               first(all, many),

@@ -1,6 +1,7 @@
 package io.github.cudev4j.conformance;
 
 import io.github.cudev4j.Norm;
+import io.github.cudev4j.Similarity;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -10,18 +11,24 @@ import org.opencv.core.Mat;
 
 /** The matcher as the manual defines it, to the bit, one pair at a time. */
 final class PlainScan {
-  private final Norm norm;
+  private final Enum<?> norm;
   private final boolean floats;
   private final int length;
   private final float[] query;
   private final float[] train;
 
-  PlainScan(Mat query, Mat train, Norm norm) {
+  PlainScan(Mat query, Mat train, Enum<?> norm) {
     this.norm = norm;
-    floats = train.depth() > CvType.CV_8S && norm != Norm.HAMMING && norm != Norm.HAMMING2;
+    floats =
+        norm instanceof Similarity
+            || (train.depth() > CvType.CV_8S && norm != Norm.HAMMING && norm != Norm.HAMMING2);
     length = train.cols();
     this.query = asFloats(query);
     this.train = asFloats(train);
+    if (norm == Similarity.COSINE) {
+      toUnitLength(this.query);
+      toUnitLength(this.train);
+    }
   }
 
   /** Returns every match of a query, in order. */
@@ -50,7 +57,9 @@ final class PlainScan {
     int left = queryRow * length;
     int right = trainRow * length;
     float sum = floats ? floatSum(left, right) : (float) wholeSum(left, right);
-    return norm == Norm.L2 ? (float) Math.sqrt(sum) : sum;
+    return norm == Norm.L2
+        ? (float) Math.sqrt(sum)
+        : norm == Similarity.COSINE ? sum / 2 : sum + 0f;
   }
 
   private long wholeSum(int left, int right) {
@@ -59,7 +68,7 @@ final class PlainScan {
       int a = (int) query[left + i];
       int b = (int) train[right + i];
       sum +=
-          switch (norm) {
+          switch ((Norm) norm) {
             case HAMMING -> Integer.bitCount(a ^ b);
             case HAMMING2 -> Integer.bitCount(((a ^ b) | (a ^ b) >> 1) & 0x55555555);
             case L1 -> Math.abs(a - b);
@@ -76,7 +85,9 @@ final class PlainScan {
       partial[i % 16] =
           norm == Norm.L1
               ? partial[i % 16] + Math.abs(difference)
-              : Math.fma(difference, difference, partial[i % 16]);
+              : norm == Similarity.DOT
+                  ? Math.fma(-query[left + i], train[right + i], partial[i % 16])
+                  : Math.fma(difference, difference, partial[i % 16]);
     }
     for (int count = 8; count > 0; count /= 2) {
       for (int i = 0; i < count; i++) {
@@ -84,6 +95,23 @@ final class PlainScan {
       }
     }
     return partial[0];
+  }
+
+  private void toUnitLength(float[] rows) {
+    for (int first = 0; first < rows.length; first += length) {
+      double[] sums = new double[32];
+      for (int i = 0; i < length; i++) {
+        sums[i % 32] += (double) rows[first + i] * rows[first + i];
+      }
+      for (int half = 16; half > 0; half /= 2) {
+        for (int i = 0; i < half; i++) {
+          sums[i] += sums[i + half];
+        }
+      }
+      for (int i = first; i < first + length; i++) {
+        rows[i] = (float) (rows[i] * (1 / Math.sqrt(sums[0])));
+      }
+    }
   }
 
   private static float[] asFloats(Mat mat) {

@@ -35,6 +35,16 @@ final class Backend {
     return number != Native.CPU;
   }
 
+  /** Returns whether this device's kernels can use a matrix that is not on another device. */
+  boolean reaches(Matrix matrix) {
+    return matrix.isOnGpu() || !isGpu();
+  }
+
+  /** Returns about how much more memory a GPU could give to matrices. */
+  long availableBytes() {
+    return Native.check(Native.deviceFreeBytes(handle)) + ownMemory.idleBytes();
+  }
+
   /** Returns memory for a matrix. It counts as live until it is released. */
   Memory allocate(long bytes, boolean pinned) {
     return take(bytes, pinned && isGpu(), bytes);

@@ -17,6 +17,9 @@ public final class DescriptorIndex implements TrainSet, AutoCloseable {
   /** Has room to grow. Null until an image with columns is added. */
   private @Nullable Matrix storage;
 
+  /** For the metric that was last searched by. */
+  private @Nullable Prepared prepared;
+
   /** Each image's first row, and then the end. An entry never changes once it is in use. */
   private int[] starts = new int[2];
 
@@ -70,6 +73,7 @@ public final class DescriptorIndex implements TrainSet, AutoCloseable {
       storage.close();
     }
     storage = null;
+    dropPrepared();
     starts = new int[2];
     images = 0;
   }
@@ -84,7 +88,27 @@ public final class DescriptorIndex implements TrainSet, AutoCloseable {
   synchronized <T> T read(Function<Train, T> work) {
     requireOpen();
     Matrix rows = storage == null ? null : storage.roi(0, 0, storage.cols(), rows());
-    return work.apply(new Train(rows, Arrays.copyOf(starts, images + 1), home != null));
+    return work.apply(new Train(rows, starts, images, home != null, this));
+  }
+
+  /** Returns the rows ready for a search on that back end, or null if they are not kept there. */
+  synchronized @Nullable Prepared prepared(Backend backend, Metric metric) {
+    if (storage == null || !backend.equals(storage.memory().home)) {
+      return null;
+    }
+    if (prepared == null || !prepared.canServe(metric, rows())) {
+      dropPrepared();
+      prepared = new Prepared(metric, storage);
+    }
+    prepared.extend(backend, rows());
+    return prepared;
+  }
+
+  private void dropPrepared() {
+    if (prepared != null) {
+      prepared.close();
+    }
+    prepared = null;
   }
 
   private void requireOpen() {
@@ -101,6 +125,7 @@ public final class DescriptorIndex implements TrainSet, AutoCloseable {
         return old;
       }
     }
+    dropPrepared();
     int room =
         (int) Math.min(Integer.MAX_VALUE, Math.max(rows, old == null ? 0 : old.rows() * 3L / 2));
     Matrix grown =

@@ -114,6 +114,10 @@ public final class Device implements AutoCloseable {
     return name();
   }
 
+  Backend backend() {
+    return whileOpen(() -> backend);
+  }
+
   private <T> T whileOpen(Supplier<T> make) {
     if (!closed.get()) {
       T made = make.get();

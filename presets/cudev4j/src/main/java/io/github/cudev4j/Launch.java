@@ -14,12 +14,13 @@ final class Launch implements AutoCloseable {
 
   private final Queue queue;
   private final List<Matrix> operands = new ArrayList<>(4);
-  private final List<Matrix> temporaries = new ArrayList<>(0);
+  private final Temporaries temporaries;
   private @Nullable Matrix written;
   private @Nullable Matrix wanted;
 
   Launch(Queue queue) {
     this.queue = queue;
+    temporaries = new Temporaries(queue);
   }
 
   /** Takes a matrix that the kernels can reach as it is. */
@@ -36,9 +37,8 @@ final class Launch implements AutoCloseable {
   long[] output(Matrix target, boolean inPart) {
     wanted = target;
     written = target;
-    if (!isReachable(target)) {
-      written = Matrix.temporary(queue.backend, false, target.rows(), target.cols(), target.type());
-      temporaries.add(written);
+    if (!queue.backend.reaches(target)) {
+      written = temporaries.allocate(target.rows(), target.cols(), target.type());
       if (inPart) {
         Copies.enqueue(queue, target, written);
       }
@@ -52,17 +52,12 @@ final class Launch implements AutoCloseable {
       return ABSENT;
     }
     boolean clobbered = written != null && matrix.mayOverlap(written) && !matrix.coincides(written);
-    if (isReachable(matrix) && !clobbered) {
-      return direct(matrix);
-    }
-    Matrix copy = Copies.stage(queue, matrix);
-    temporaries.add(copy);
-    return direct(copy);
+    return direct(clobbered ? temporaries.copyOf(matrix) : temporaries.reachable(matrix));
   }
 
   void run(LongUnaryOperator operation) {
     queue.run(operation, operands.toArray(new Matrix[0]));
-    if (written != null && wanted != null && !isReachable(wanted)) {
+    if (written != null && wanted != null && !queue.backend.reaches(wanted)) {
       Copies.enqueue(queue, written, wanted);
     }
   }
@@ -113,17 +108,12 @@ final class Launch implements AutoCloseable {
 
   @Override
   public void close() {
-    temporaries.forEach(Matrix::close);
+    temporaries.close();
   }
 
   private Matrix zeros(int rows, int cols, MatrixType type) {
-    Matrix zeros = Matrix.temporary(queue.backend, false, rows, cols, type);
-    temporaries.add(zeros);
+    Matrix zeros = temporaries.allocate(rows, cols, type);
     Transform.zero(queue, zeros);
     return zeros;
-  }
-
-  private boolean isReachable(Matrix matrix) {
-    return matrix.isOnGpu() || !queue.backend.isGpu();
   }
 }

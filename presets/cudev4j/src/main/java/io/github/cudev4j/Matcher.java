@@ -21,23 +21,14 @@ public final class Matcher {
   // What one AVX-512 core compares in a microsecond, in bytes of row pairs.
   private static final double BYTES_PER_CORE_MICRO = 200_000;
 
-  /** What a nearest neighbour must pass. A ratio of 0 is no ratio test. */
-  record Tests(float ratio, boolean inclusive, float limit) {
-    boolean hasRatio() {
-      return ratio > 0;
-    }
-  }
-
-  private final Norm norm;
+  private final Metric metric;
   private final Tests tests;
-  private final Direction direction;
-  private final List<Matrix> masks;
+  private final Allowed allowed;
 
-  private Matcher(Norm norm, Tests tests, Direction direction, List<Matrix> masks) {
-    this.norm = norm;
+  private Matcher(Metric metric, Tests tests, Allowed allowed) {
+    this.metric = metric;
     this.tests = tests;
-    this.direction = direction;
-    this.masks = masks;
+    this.allowed = allowed;
   }
 
   /** Returns a matcher that measures by any norm but {@link Norm#INF}. */
@@ -45,7 +36,13 @@ public final class Matcher {
     if (Objects.requireNonNull(norm, "norm") == Norm.INF) {
       throw Arguments.invalid("norm", norm, "L1, L2, L2_SQUARED, HAMMING or HAMMING2");
     }
-    return new Matcher(norm, new Tests(0, false, Float.MAX_VALUE), Direction.FORWARD, List.of());
+    return new Matcher(Metric.of(norm), Tests.NONE, Allowed.ALL);
+  }
+
+  /** Returns a matcher that measures by cosine or by dot product, in float. */
+  public static Matcher of(Similarity similarity) {
+    return new Matcher(
+        Metric.of(Objects.requireNonNull(similarity, "similarity")), Tests.NONE, Allowed.ALL);
   }
 
   /**
@@ -63,11 +60,12 @@ public final class Matcher {
 
   /** Keeps only matches at this distance or less. The ratio test still sees a second beyond it. */
   public Matcher maxDistance(float distance) {
-    return new Matcher(
-        norm,
-        new Tests(tests.ratio(), tests.inclusive(), checkedDistance("distance", distance)),
-        direction,
-        masks);
+    return with(
+        new Tests(
+            tests.direction(),
+            tests.ratio(),
+            tests.inclusive(),
+            checkedDistance("distance", distance)));
   }
 
   /** Short for {@code direction(Direction.MUTUAL)}. */
@@ -79,7 +77,8 @@ public final class Matcher {
    * Says whose choice counts: the query's, which is the default, the train row's too, or either's.
    */
   public Matcher direction(Direction direction) {
-    return new Matcher(norm, tests, Objects.requireNonNull(direction, "direction"), masks);
+    Objects.requireNonNull(direction, "direction");
+    return with(new Tests(direction, tests.ratio(), tests.inclusive(), tests.limit()));
   }
 
   /** Allows only the pairs at which an 8-bit mask of query rows x train rows is not zero. */
@@ -89,7 +88,35 @@ public final class Matcher {
 
   /** Like {@link #mask}, with one for each image of an index. An empty mask allows every pair. */
   public Matcher masks(List<Matrix> masks) {
-    return new Matcher(norm, tests, direction, List.copyOf(Objects.requireNonNull(masks, "masks")));
+    return new Matcher(
+        metric,
+        tests,
+        new Allowed(List.copyOf(Objects.requireNonNull(masks, "masks")), allowed.guidance()));
+  }
+
+  /**
+   * Allows only the pairs whose keypoints satisfy a guide. The ratio and mutual tests see no
+   * others.
+   *
+   * @param queryPoints x and y for each query row in turn
+   * @param trainPoints the same for each train row
+   */
+  public Matcher guided(Guide guide, float[] queryPoints, float[] trainPoints) {
+    return new Matcher(
+        metric,
+        tests,
+        new Allowed(allowed.masks(), Allowed.Guidance.of(guide, queryPoints, trainPoints)));
+  }
+
+  /**
+   * Prepares to {@link #match} pairs of images. The matrices, one for each image, must stay open
+   * and unchanged while it runs.
+   */
+  public PairBatch batch(List<Matrix> images) {
+    if (!allowed.equals(Allowed.ALL)) {
+      throw Arguments.invalid("the matcher", "one with a mask or a guide", "neither, for a batch");
+    }
+    return new PairBatch(metric, tests, images);
   }
 
   /** Finds the nearest train row for each query row, and keeps those that pass the tests. */
@@ -130,25 +157,30 @@ public final class Matcher {
     if (!(ratio > 0 && ratio <= 1)) {
       throw Arguments.invalid("ratio", ratio, "more than 0, and at most 1");
     }
-    return new Matcher(norm, new Tests(ratio, inclusive, tests.limit()), direction, masks);
+    if (metric.isSigned()) {
+      throw Arguments.invalid(
+          "the matcher", "one for DOT", "one whose distances are not negative, for a ratio");
+    }
+    return with(new Tests(tests.direction(), ratio, inclusive, tests.limit()));
   }
 
-  private boolean selects() {
-    return tests.hasRatio() || direction != Direction.FORWARD;
+  private Matcher with(Tests changed) {
+    return new Matcher(metric, changed, allowed);
   }
 
   private Function<Search, Outcome<Matches>> nearest(int k) {
-    if (Arguments.atLeast("k", k, 1) == 1 && (selects() || tests.limit() < Float.MAX_VALUE)) {
-      return search -> search.select(direction, tests);
+    if (Arguments.atLeast("k", k, 1) == 1
+        && (tests.needNearestOnly() || tests.limit() < Float.MAX_VALUE)) {
+      return search -> search.select(tests);
     }
-    if (selects()) {
+    if (tests.needNearestOnly()) {
       throw Arguments.invalid("k", k, "1, with a ratio or a direction");
     }
     return search -> search.nearest(k, tests.limit());
   }
 
   private Function<Search, Outcome<Matches>> within(float radius) {
-    if (selects()) {
+    if (tests.needNearestOnly()) {
       throw Arguments.invalid(
           "the matcher", "one with a ratio or a direction", "neither, for a radius");
     }
@@ -185,8 +217,8 @@ public final class Matcher {
       Matrix query,
       Train train,
       Function<Search, Outcome<Matches>> steps) {
-    try (Search search = new Search(queue, owner, norm, query, train)) {
-      search.prepare(query, masks);
+    try (Search search = new Search(queue, owner, metric, query, train)) {
+      search.start(query, allowed);
       return steps.apply(search);
     }
   }
@@ -194,7 +226,8 @@ public final class Matcher {
   private Backend forHostData(Matrix query, Train train) {
     double pairs = (double) query.rows() * train.rows();
     double copied =
-        ((double) query.rows() + train.rows()) * query.rowBytes() + (masks.isEmpty() ? 0 : pairs);
+        ((double) query.rows() + train.rows()) * query.rowBytes()
+            + (allowed.masks().isEmpty() ? 0 : pairs);
     return Backends.forHostData(pairs * query.rowBytes() / BYTES_PER_CORE_MICRO, (long) copied);
   }
 
@@ -202,58 +235,24 @@ public final class Matcher {
   private @Nullable Matrix[] checkedInputs(Matrix query, Train train) {
     // As in OpenCV, an image with no features has descriptors of no type or width.
     if (!query.isEmpty()) {
-      checkType(query);
+      metric.check("query", query);
       if (train.matrix() != null && train.rows() > 0) {
         Arguments.sameWidth("train", train.matrix(), query, "query");
       }
-      checkMasks(query, train);
+      allowed.check(query.rows(), train);
     }
+    List<Matrix> masks = allowed.masks();
     @Nullable Matrix[] inputs = masks.toArray(new Matrix[masks.size() + 2]);
     inputs[masks.size()] = query;
     inputs[masks.size() + 1] = train.placed() ? train.matrix() : null;
     return inputs;
   }
 
-  private void checkType(Matrix query) {
-    Depth depth = query.type().depth();
-    if (query.type().channels() != 1
-        || (norm.countsBits() ? !depth.isInteger() : depth == Depth.F64)) {
-      throw Arguments.invalid(
-          "query",
-          query,
-          "one channel of "
-              + (norm.countsBits() ? "integers" : "any depth but F64")
-              + " for "
-              + norm);
+  /** Infinity becomes the furthest distance that can be a match, and -0 becomes 0. */
+  private float checkedDistance(String name, float distance) {
+    if (Float.isNaN(distance) || (distance < 0 && !metric.isSigned())) {
+      throw Arguments.invalid(name, distance, metric.isSigned() ? "a number" : "0 or more");
     }
-    Arguments.inRange("query.cols()", query.cols(), 1, Integer.MAX_VALUE / Integer.BYTES);
-  }
-
-  private void checkMasks(Matrix query, Train train) {
-    if (!masks.isEmpty() && masks.size() != train.images()) {
-      throw Arguments.invalid(
-          "masks.size()", masks.size(), train.images() + ", one for each image");
-    }
-    for (int image = 0; image < masks.size(); image++) {
-      Matrix mask = Arguments.open("mask", masks.get(image));
-      boolean fits =
-          mask.rows() == query.rows()
-              && mask.cols() == train.rowsOf(image)
-              && mask.type().bytes() == 1;
-      if (!fits && !mask.isEmpty() && train.rowsOf(image) > 0) {
-        throw Arguments.invalid(
-            masks.size() == 1 ? "mask" : "masks[" + image + "]",
-            mask,
-            query.rows() + "x" + train.rowsOf(image) + " U8C1");
-      }
-    }
-  }
-
-  /** Infinity becomes the largest distance that can be a match, and -0 becomes 0. */
-  private static float checkedDistance(String name, float distance) {
-    if (!(distance >= 0)) {
-      throw Arguments.invalid(name, distance, "0 or more");
-    }
-    return Math.min(Math.abs(distance), Float.MAX_VALUE);
+    return Math.max(-Float.MAX_VALUE, Math.min(distance + 0f, Float.MAX_VALUE));
   }
 }

@@ -2,6 +2,7 @@ package io.github.cudev4j;
 
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +12,11 @@ import org.jspecify.annotations.Nullable;
  * <p>The matches of query row {@code q} are those from {@code start(q)} up to {@code end(q)}.
  */
 public final class Matches {
-  private final int[] starts;
+  /** In a choice that comes with its number. */
+  static final int NUMBERED_WORDS = 3;
+
+  private final int queryCount;
+  private final int size;
   private final int[] queryIndices;
   private final int[] trainIndices;
   private final float[] distances;
@@ -20,23 +25,16 @@ public final class Matches {
   private final int @Nullable [] imageIndices;
 
   /**
-   * Reads (train row, distance bits) pairs. A query's run from its place to the next query's, or to
-   * the first train row of -1.
+   * Made when it is first asked for, since a pair of images may have far more queries than matches.
    */
-  Matches(int[] places, int[] pairs, Train train) {
-    starts = new int[places.length];
-    queryIndices = new int[pairs.length / 2];
-    trainIndices = new int[pairs.length / 2];
-    distances = new float[pairs.length / 2];
-    int size = 0;
-    for (int query = 0; query + 1 < places.length; query++) {
-      for (int at = 2 * places[query]; at < 2 * places[query + 1] && pairs[at] >= 0; at += 2) {
-        queryIndices[size] = query;
-        trainIndices[size] = pairs[at];
-        distances[size++] = Float.intBitsToFloat(pairs[at + 1]);
-      }
-      starts[query + 1] = size;
-    }
+  private volatile int @Nullable [] starts;
+
+  private Matches(int queryCount, Collected found, Train train) {
+    this.queryCount = queryCount;
+    size = found.size;
+    queryIndices = found.queries;
+    trainIndices = found.rows;
+    distances = found.distances;
     imageIndices = train.images() > 1 ? new int[size] : null;
     for (int i = 0; imageIndices != null && i < size; i++) {
       imageIndices[i] = train.imageOf(trainIndices[i]);
@@ -44,62 +42,61 @@ public final class Matches {
     }
   }
 
-  static int[] evenStarts(int queries, int each) {
-    int[] starts = new int[queries + 1];
-    Arrays.setAll(starts, query -> query * each);
-    return starts;
+  /**
+   * Reads native matches, two numbers each. A query's run from its place to the next query's, or to
+   * the first train row of -1.
+   */
+  static Matches ofTable(int queries, IntUnaryOperator placeOf, int[] table, Train train) {
+    Collected found = new Collected(table.length / 2);
+    for (int query = 0, at = 0; query < queries; query++) {
+      int end = 2 * placeOf.applyAsInt(query + 1);
+      for (; at < end && table[at] >= 0; at += 2) {
+        found.add(query, table[at], table[at + 1]);
+      }
+      at = end;
+    }
+    return new Matches(queries, found, train);
   }
 
   /**
-   * Reads each query's choice, and after those any (query row, distance bits) of each train row.
+   * Reads each query's choice, and after those any train row's.
+   *
+   * @param numbered whether each has its number before it, so that some can be left out
    */
-  static Matches ofChoices(int queries, int[] choices, Train train) {
-    int count = choices.length / 2;
-    if (count <= queries) {
-      return new Matches(evenStarts(queries, count == 0 ? 0 : 1), choices, train);
-    }
-    int[] ends = new int[queries + 1];
-    for (int i = 0; i < count; i++) {
-      if (choices[2 * i] >= 0) {
-        ends[i < queries ? i : choices[2 * i]]++;
+  static Matches ofChoices(int queries, int[] choices, boolean numbered, Train train) {
+    int words = numbered ? NUMBERED_WORDS : 2;
+    Collected found = new Collected(choices.length / words);
+    boolean inOrder = true;
+    for (int at = words - 2, i = 0; at < choices.length; at += words, i++) {
+      int number = numbered ? choices[at - 1] : i;
+      if (choices[at] >= 0 && number < queries) {
+        found.add(number, choices[at], choices[at + 1]);
+      } else if (choices[at] >= 0) {
+        found.add(choices[at], number - queries, choices[at + 1]);
+        inOrder = false;
       }
     }
-    Arrays.parallelPrefix(ends, Integer::sum);
-    long[] keys = new long[ends[queries]];
-    int[] places = ends; // each end moves back to become a start
-    for (int i = 0; i < count; i++) {
-      if (choices[2 * i] >= 0) {
-        int row = i < queries ? choices[2 * i] : i - queries;
-        keys[--places[i < queries ? i : choices[2 * i]]] =
-            (long) choices[2 * i + 1] << Integer.SIZE | row;
-      }
-    }
-    for (int query = 0; query < queries; query++) {
-      Arrays.sort(keys, places[query], places[query + 1]);
-    }
-    int[] pairs = new int[2 * keys.length];
-    Arrays.setAll(pairs, i -> (int) (keys[i / 2] >> (i % 2 * Integer.SIZE)));
-    return new Matches(places, pairs, train);
+    return new Matches(queries, inOrder ? found : found.sorted(queries), train);
   }
 
   /** Returns the number of matches. */
   public int size() {
-    return starts[queryCount()];
+    return size;
   }
 
   /** Returns the number of query rows, with or without matches. */
   public int queryCount() {
-    return starts.length - 1;
+    return queryCount;
   }
 
   /** Returns the position of a query row's best match. */
   public int start(int query) {
-    return starts[Objects.checkIndex(query, queryCount())];
+    return starts()[Objects.checkIndex(query, queryCount())];
   }
 
   /** Returns the position after a query row's last match. */
   public int end(int query) {
-    return starts[Objects.checkIndex(query, queryCount()) + 1];
+    return starts()[Objects.checkIndex(query, queryCount()) + 1];
   }
 
   /** Returns the query row of the match at a position. */
@@ -146,5 +143,64 @@ public final class Matches {
   @Override
   public String toString() {
     return size() + " matches of " + queryCount() + " queries";
+  }
+
+  private int[] starts() {
+    int[] known = starts;
+    if (known == null) {
+      known = startsOf(queryIndices, size, queryCount);
+      starts = known;
+    }
+    return known;
+  }
+
+  private static int[] startsOf(int[] queryIndices, int size, int queries) {
+    int[] starts = new int[queries + 1];
+    for (int i = 0; i < size; i++) {
+      starts[queryIndices[i] + 1]++;
+    }
+    for (int query = 0; query < queries; query++) {
+      starts[query + 1] += starts[query];
+    }
+    return starts;
+  }
+
+  /** Matches as they are read. A rank is the upper half of a Match of {@code rules/match.hpp}. */
+  private static final class Collected {
+    private final int[] queries;
+    private final int[] rows;
+    private final float[] distances;
+    private int size;
+
+    Collected(int capacity) {
+      queries = new int[capacity];
+      rows = new int[capacity];
+      distances = new float[capacity];
+    }
+
+    void add(int query, int row, int rank) {
+      queries[size] = query;
+      rows[size] = row;
+      distances[size++] = Float.intBitsToFloat(rank < 0 ? rank & Integer.MAX_VALUE : ~rank);
+    }
+
+    Collected sorted(int queryCount) {
+      int[] starts = startsOf(queries, size, queryCount);
+      int[] next = starts.clone();
+      long[] keys = new long[size];
+      for (int i = 0; i < size; i++) {
+        int bits = Float.floatToRawIntBits(distances[i]);
+        keys[next[queries[i]]++] =
+            (long) (bits < 0 ? bits ^ Integer.MAX_VALUE : bits) << Integer.SIZE | rows[i];
+      }
+      Collected sorted = new Collected(size);
+      for (int query = 0; query < queryCount; query++) {
+        Arrays.sort(keys, starts[query], starts[query + 1]);
+        for (int i = starts[query]; i < starts[query + 1]; i++) {
+          sorted.add(query, (int) keys[i], (int) (keys[i] >> Integer.SIZE) ^ Integer.MIN_VALUE);
+        }
+      }
+      return sorted;
+    }
   }
 }

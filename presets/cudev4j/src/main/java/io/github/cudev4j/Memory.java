@@ -49,6 +49,10 @@ final class Memory {
     }
   }
 
+  boolean isInUse() {
+    return state.get() >= USER;
+  }
+
   boolean isClosed() {
     return (state.get() & CLOSED) != 0;
   }

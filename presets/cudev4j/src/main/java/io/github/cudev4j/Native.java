@@ -17,6 +17,9 @@ final class Native {
   /** The type of a {@code long[]} from {@link Matrix#fields}. */
   private static final String MATRIX = "const cudev4j_matrix*";
 
+  private static final String PREPARED = "const cudev4j_prepared*";
+  private static final String TESTS = "const cudev4j_tests*";
+
   static {
     Loader.load();
   }
@@ -45,6 +48,9 @@ final class Native {
 
   @Name("cudev4j_device_name")
   static native String deviceName(long device);
+
+  @Name("cudev4j_device_free_bytes")
+  static native long deviceFreeBytes(long device);
 
   @Name("cudev4j_allocate")
   static native long allocate(long device, boolean pinned, long bytes);
@@ -99,22 +105,49 @@ final class Native {
       long stream,
       @Cast(MATRIX) long[] query,
       @Cast(MATRIX) long[] train,
+      @Cast(PREPARED) long[] prepared,
       int norm,
       float radius,
       @Cast(MATRIX) long[] mask,
+      int guide,
+      @Cast(MATRIX) long[] terms,
       boolean transposed,
       int k,
       @Cast(MATRIX) long[] starts,
       @Cast(MATRIX) long[] table);
 
+  @Name("cudev4j_prepared_bytes")
+  static native long preparedBytes(long stream, @Cast(MATRIX) long[] train, int norm);
+
+  @Name("cudev4j_prepare")
+  static native long prepare(
+      long stream,
+      @Cast(MATRIX) long[] train,
+      int norm,
+      @Cast(PREPARED) long[] prepared,
+      int firstRow);
+
+  @Name("cudev4j_normalize")
+  static native long normalize(
+      long stream, @Cast(MATRIX) long[] source, @Cast(MATRIX) long[] target);
+
   @Name("cudev4j_select")
   static native long select(
       long stream,
+      @Cast(TESTS) float[] tests,
       @Cast(MATRIX) long[] forward,
       @Cast(MATRIX) long[] backward,
-      int direction,
-      float ratio,
-      boolean inclusive,
-      float limit,
+      @Cast(MATRIX) long[] outputs);
+
+  @Name("cudev4j_match_pairs")
+  static native long matchPairs(
+      long stream,
+      @Cast(MATRIX) long[] images,
+      int imageCount,
+      @Const int[] pairs,
+      int pairCount,
+      int norm,
+      @Cast(TESTS) float[] tests,
+      @Cast(MATRIX) long[] tables,
       @Cast(MATRIX) long[] kept);
 }

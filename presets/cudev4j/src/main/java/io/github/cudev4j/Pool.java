@@ -69,6 +69,10 @@ final class Pool {
     return idleBytes + takenBytes;
   }
 
+  synchronized long idleBytes() {
+    return idleBytes;
+  }
+
   synchronized long allocations() {
     return allocations;
   }

@@ -47,6 +47,11 @@ final class Queue {
     }
   }
 
+  /** Makes a native call that is given the stream and queues nothing. */
+  long ask(LongUnaryOperator question) {
+    return Native.check(question.applyAsLong(handle));
+  }
+
   void synchronize() {
     lock.lock();
     try {

@@ -1,66 +1,80 @@
 package io.github.cudev4j;
 
-import io.github.cudev4j.Transform.Code;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a {@link Matcher} on a queue: the inputs as the kernels take them, and the steps. */
 final class Search implements AutoCloseable {
-  /** A train row and a distance, as the native library writes them. */
-  private static final MatrixType PAIR = Depth.S32.channels(2);
+  /** A Match of {@code rules/match.hpp}. */
+  static final MatrixType MATCH = Depth.S32.channels(2);
 
-  private static final MatrixType COUNT = Depth.S32.channels(1);
+  static final MatrixType COUNT = Depth.S32.channels(1);
 
-  /** The most pairs whose numbers fit one Java array. */
-  private static final int MOST_PAIRS = Integer.MAX_VALUE / 2 - 8;
+  /** The most matches whose numbers fit one Java array. */
+  private static final int MOST_MATCHES = Integer.MAX_VALUE / 2 - 8;
 
   private final Queue queue;
   private final Object owner;
-  private final Norm norm;
+  private final Metric metric;
   private final Train train;
   private final int queries;
-  private final List<Matrix> temporaries = new ArrayList<>(0);
+  private final Temporaries temporaries;
 
   /** Null if there is no pair to measure. */
   private @Nullable Inputs inputs;
 
-  private record Inputs(Matrix query, Matrix train, @Nullable Matrix mask) {}
+  private record Inputs(
+      Matrix query,
+      Matrix train,
+      @Nullable Prepared prepared,
+      @Nullable Matrix mask,
+      int shape,
+      @Nullable Matrix terms) {}
 
-  Search(Queue queue, Object owner, Norm norm, Matrix query, Train train) {
+  Search(Queue queue, Object owner, Metric metric, Matrix query, Train train) {
     this.queue = queue;
     this.owner = owner;
-    this.norm = norm;
+    this.metric = metric;
     this.train = train;
     queries = query.isEmpty() ? 0 : query.rows();
+    temporaries = new Temporaries(queue);
   }
 
   /** Apart from the constructor, so that {@link #close} undoes a half-finished start. */
-  void prepare(Matrix query, List<Matrix> masks) {
+  void start(Matrix query, Allowed allowed) {
     Matrix rows = train.matrix();
     if (queries > 0 && rows != null && rows.rows() > 0) {
-      inputs = new Inputs(asKernelsTake(query), asKernelsTake(rows), joined(masks));
+      Prepared prepared =
+          train.index() == null ? null : train.index().prepared(queue.backend, metric);
+      inputs =
+          new Inputs(
+              asKernelsTake(query),
+              prepared == null ? asKernelsTake(rows) : prepared.rows(),
+              prepared,
+              allowed.mask(queue, temporaries, queries, train),
+              allowed.shape(),
+              allowed.terms(temporaries));
     }
   }
 
   Outcome<Matches> nearest(int k, float radius) {
     int places = Math.min(k, train.rows());
-    requireRoom((long) queries * places, "k is " + k);
+    requireRoom((long) queries * places, () -> "k is " + k);
     return result(
         queries,
         places,
         table -> run(false, radius, places, null, table),
-        () -> Matches.evenStarts(queries, places));
+        table -> Matches.ofTable(queries, query -> query * places, table, train));
   }
 
   /** Counts, waits for the counts, and then finds. */
   Outcome<Matches> within(float radius) {
     int[] starts = new int[queries + 1];
     if (inputs != null) {
-      Matrix counts = keep(Matrix.temporary(queue.backend, false, 1, queries, COUNT));
+      Matrix counts = temporaries.allocate(1, queries, COUNT);
       run(false, radius, 0, null, counts);
       int[] each = new Outcome<>(counts, host -> host.get(new int[queries])).fetch(queue);
       long total = 0;
@@ -68,69 +82,54 @@ final class Search implements AutoCloseable {
         total += each[query];
         starts[query + 1] = (int) total;
       }
-      requireRoom(total, "radius is " + radius);
+      requireRoom(total, () -> "radius is " + radius);
     }
     return result(
         starts[queries],
         1,
-        table -> {
-          Matrix offsets = keep(Matrix.temporary(queue.backend, true, 1, starts.length, COUNT));
-          run(false, radius, 0, offsets.put(starts), table);
-        },
-        () -> starts);
+        table ->
+            run(false, radius, 0, temporaries.pinned(1, starts.length, COUNT).put(starts), table),
+        table -> Matches.ofTable(queries, query -> starts[query], table, train));
   }
 
-  Outcome<Matches> select(Direction direction, Matcher.Tests tests) {
-    int k = tests.hasRatio() ? 2 : 1;
-    long outputs =
-        inputs == null
-            ? 0
-            : direction == Direction.EITHER ? (long) queries + train.rows() : queries;
-    requireRoom(outputs, "query has " + queries + " rows");
-    Matrix kept = Matrix.allocate(queue.backend, owner, false, (int) outputs, 1, PAIR);
-    kept.closeOnFailure(
-        () -> {
-          if (inputs != null) {
-            Matrix forward = nearestTable(false, k);
-            Matrix backward = direction == Direction.FORWARD ? null : nearestTable(true, k);
-            try (Launch launch = new Launch(queue)) {
-              long[] first = launch.input(forward);
-              long[] second = launch.input(backward);
-              long[] target = launch.direct(kept);
-              launch.run(
-                  stream ->
-                      Native.select(
-                          stream,
-                          first,
-                          second,
-                          direction.code(),
-                          tests.ratio(),
-                          tests.inclusive(),
-                          tests.limit(),
-                          target));
-            }
-          }
-        });
-    return new Outcome<>(kept, host -> Matches.ofChoices(queries, numbersOf(host), train));
+  Outcome<Matches> select(Tests tests) {
+    long outputs = inputs == null ? 0 : tests.outputs(queries, train.rows());
+    requireRoom(outputs, () -> "query has " + queries + " rows");
+    return result(
+        (int) outputs,
+        1,
+        kept -> select(tests, kept),
+        choices -> Matches.ofChoices(queries, choices, false, train));
+  }
+
+  private void select(Tests tests, Matrix kept) {
+    Matrix forward = nearestTable(false, tests.neighbours());
+    Matrix backward =
+        tests.direction() == Direction.FORWARD ? null : nearestTable(true, tests.neighbours());
+    try (Launch launch = new Launch(queue)) {
+      long[] first = launch.input(forward);
+      long[] second = launch.input(backward);
+      long[] target = launch.direct(kept);
+      launch.run(stream -> Native.select(stream, tests.fields(), first, second, target));
+    }
   }
 
   @Override
   public void close() {
-    temporaries.forEach(Matrix::close);
+    temporaries.close();
   }
 
   private Outcome<Matches> result(
-      int rows, int cols, Consumer<Matrix> fill, Supplier<int[]> starts) {
-    Matrix table = Matrix.allocate(queue.backend, owner, false, rows, cols, PAIR);
+      int rows, int cols, Consumer<Matrix> fill, Function<int[], Matches> read) {
+    Matrix table = Matrix.allocate(queue.backend, owner, false, rows, cols, MATCH);
     if (!table.isEmpty()) {
       table.closeOnFailure(() -> fill.accept(table));
     }
-    return new Outcome<>(table, host -> new Matches(starts.get(), numbersOf(host), train));
+    return new Outcome<>(table, host -> read.apply(host.get(new int[2 * rows * cols])));
   }
 
   private Matrix nearestTable(boolean backward, int k) {
-    Matrix table =
-        keep(Matrix.temporary(queue.backend, false, backward ? train.rows() : queries, k, PAIR));
+    Matrix table = temporaries.allocate(backward ? train.rows() : queries, k, MATCH);
     run(backward, Float.MAX_VALUE, k, null, table);
     return table;
   }
@@ -140,7 +139,10 @@ final class Search implements AutoCloseable {
     try (Launch launch = new Launch(queue)) {
       long[] left = launch.direct(backward ? given.train() : given.query());
       long[] right = launch.direct(backward ? given.query() : given.train());
+      long[] prepared =
+          backward || given.prepared() == null ? Prepared.ABSENT : given.prepared().fields(launch);
       long[] mask = launch.input(given.mask());
+      long[] terms = launch.input(given.terms());
       long[] offsets = launch.input(starts);
       long[] target = launch.direct(table);
       launch.run(
@@ -149,9 +151,12 @@ final class Search implements AutoCloseable {
                   stream,
                   left,
                   right,
-                  norm.toOpenCv(),
+                  prepared,
+                  metric.code(),
                   radius,
                   mask,
+                  given.shape(),
+                  terms,
                   backward,
                   k,
                   offsets,
@@ -159,77 +164,21 @@ final class Search implements AutoCloseable {
     }
   }
 
-  /** The kernels take U8 and F32, in the memory of their device. */
-  private Matrix asKernelsTake(Matrix given) {
-    Matrix rows = reachable(given);
-    Depth depth = rows.type().depth();
-    if (depth == Depth.U8 || depth == Depth.F32) {
-      return rows;
-    }
-    if (norm.countsBits()) {
-      return rows.as(MatrixType.U8);
+  private Matrix asKernelsTake(Matrix rows) {
+    if (!metric.converts(rows.type())) {
+      return metric.view(temporaries.reachable(rows));
     }
     Matrix converted =
-        keep(
-            Matrix.temporary(
-                queue.backend,
-                false,
-                rows.rows(),
-                rows.cols(),
-                depth == Depth.S8 ? MatrixType.U8 : MatrixType.F32));
-    switch (depth) {
-      case S8 -> Elementwise.add(rows, Scalar.of(-Byte.MIN_VALUE)).enqueue(queue, converted, false);
-      case F16 ->
-          new Transform(Code.WIDEN_HALF, rows.as(Depth.U16.channels(1)), null, 0, 0, 0)
-              .enqueue(queue, Depth.S32, null, converted.as(COUNT));
-      default -> Elementwise.convert(rows).enqueue(queue, converted, false);
-    }
+        temporaries.allocate(rows.rows(), rows.cols(), metric.convertedType(rows.type()));
+    metric.convert(queue, rows, converted);
     return converted;
   }
 
-  /** Returns the images' masks side by side, or null if none bars anything. */
-  private @Nullable Matrix joined(List<Matrix> masks) {
-    if (masks.isEmpty() || masks.stream().allMatch(Matrix::isEmpty)) {
-      return null;
-    }
-    if (masks.size() == 1) {
-      return reachable(masks.get(0));
-    }
-    Matrix all = keep(Matrix.temporary(queue.backend, false, queries, train.rows(), MatrixType.U8));
-    Elementwise.constant(Scalar.of(1), all).enqueue(queue, all, false);
-    for (int image = 0; image < masks.size(); image++) {
-      if (!masks.get(image).isEmpty() && train.rowsOf(image) > 0) {
-        Copies.enqueue(
-            queue,
-            masks.get(image),
-            all.roi(train.starts()[image], 0, train.rowsOf(image), queries));
-      }
-    }
-    return all;
-  }
-
-  private Matrix reachable(Matrix matrix) {
-    return queue.backend.isGpu() && !matrix.isOnGpu() ? keep(Copies.stage(queue, matrix)) : matrix;
-  }
-
-  private Matrix keep(Matrix temporary) {
-    temporaries.add(temporary);
-    return temporary;
-  }
-
-  private static int[] numbersOf(Matrix pairs) {
-    return pairs.get(new int[2 * pairs.rows() * pairs.cols()]);
-  }
-
-  private static void requireRoom(long matches, String cause) {
-    if (matches > MOST_PAIRS) {
+  private static void requireRoom(long matches, Supplier<String> cause) {
+    if (matches > MOST_MATCHES) {
       throw new IllegalArgumentException(
-          cause
-              + ", which gives "
-              + matches
-              + " matches; expected at most "
-              + MOST_PAIRS
-              + ", so match fewer queries at a time");
+          "%s, which gives %s matches; expected at most %s, so match fewer queries at a time"
+              .formatted(cause.get(), matches, MOST_MATCHES));
     }
   }
 }

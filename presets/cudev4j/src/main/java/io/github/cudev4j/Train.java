@@ -8,21 +8,26 @@ import org.jspecify.annotations.Nullable;
  * A {@link TrainSet} as one matrix.
  *
  * @param matrix null for an index with no descriptors
- * @param starts each image's first row, and then the end
+ * @param starts each image's first row, and then the end; an index may go on to write beyond that
  * @param placed whether the matrix has a say in where the work runs
+ * @param index where the matrix is from, if from one
  */
-@SuppressWarnings("ArrayRecordComponent") // never compared, and never changed
-record Train(@Nullable Matrix matrix, int[] starts, boolean placed) {
+@SuppressWarnings("ArrayRecordComponent") // never compared
+record Train(
+    @Nullable Matrix matrix,
+    int[] starts,
+    int images,
+    boolean placed,
+    @Nullable DescriptorIndex index) {
   static <T> T read(TrainSet set, Function<Train, T> work) {
     if (Objects.requireNonNull(set, "train") instanceof DescriptorIndex index) {
       return index.read(work);
     }
-    Matrix matrix = Arguments.open("train", (Matrix) set);
-    return work.apply(new Train(matrix, new int[] {0, matrix.rows()}, true));
+    return work.apply(of(Arguments.open("train", (Matrix) set)));
   }
 
-  int images() {
-    return starts.length - 1;
+  static Train of(Matrix matrix) {
+    return new Train(matrix, new int[] {0, matrix.rows()}, 1, true, null);
   }
 
   int rows() {

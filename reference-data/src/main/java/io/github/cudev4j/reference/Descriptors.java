@@ -30,6 +30,13 @@ public record Descriptors(Mat query, Mat train) {
     return new Descriptors(SIFT_QUERY.first(queries), SIFT_TRAIN.first(trainRows));
   }
 
+  /** Returns SIFT as bytes, of one of any number of views of the same scenes. */
+  public static Mat siftBytesOfView(int view, int rows) {
+    Mat bytes = new Mat();
+    new Features(SIFT::create, view).first(rows).convertTo(bytes, CvType.CV_8U);
+    return bytes;
+  }
+
   /** Returns SIFT as 128 bytes. */
   public static Descriptors siftBytes(int queries, int trainRows) {
     return sift(queries, trainRows)

@@ -45,7 +45,7 @@ final class Features {
 
   private Mat of(int number) {
     Mat scene = Scenes.scene(number);
-    Mat image = Scenes.view(scene, -2L * number - view - 1);
+    Mat image = Scenes.view(scene, -2L * number - view % 2 - 1 - view / 2 * (1L << 32));
     Mat descriptors = new Mat();
     detector.get().detectAndCompute(image, new Mat(), new MatOfKeyPoint(), descriptors);
     scene.release();
