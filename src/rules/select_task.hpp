@@ -62,16 +62,21 @@ struct SelectTask {
   }
 };
 
-// What a pair of images keeps: a count, and then an output's number and its Match for each.
+// What a pair of images keeps, in the order of its outputs: a count, and then arrays of queries,
+// train rows and distances, each with room for every output.
 struct Kept {
-  static constexpr int kWordsEach = 3;
   int32_t* words;
 
-  CUDEV4J_RULE void store(int64_t place, int output, Match match) const {
-    int32_t* record = words + 1 + place * kWordsEach;
-    record[0] = output;
-    record[1] = static_cast<int32_t>(rowOf(match));
-    record[2] = static_cast<int32_t>(match >> 32U);
+  CUDEV4J_RULE static int64_t wordsFor(const SelectTask& task) {
+    return 1 + 3 * int64_t{task.outputs()};
+  }
+
+  CUDEV4J_RULE void store(const SelectTask& task, int64_t place, int output, Match match) const {
+    const auto other = static_cast<int32_t>(rowOf(match));
+    const int64_t room = task.outputs();
+    words[1 + place] = output < task.queries ? output : other;
+    words[1 + room + place] = output < task.queries ? other : output - task.queries;
+    words[1 + 2 * room + place] = bitCast<int32_t>(distanceOf(match));
   }
 
   CUDEV4J_RULE void finish(int count) const { words[0] = count; }
@@ -87,7 +92,7 @@ struct ImagePair {
 };
 
 // Matches pairs of images, none of them empty. Each pair has the next part of `tables`, with k
-// places for each row of both images, and the next part of `kept`, with room for all its outputs.
+// places for each row of both images, and the next part of `kept`.
 struct PairsTask {
   const View* images;
   int imageCount;
@@ -113,7 +118,7 @@ struct PairsTask {
       const SelectTask selection{tests, forward.table, backward.table, forward.query.rows,
                                  forward.train.rows};
       visit(ImagePair{pair[0], pair[1], forward, backward, selection, {words}});
-      words += 1 + int64_t{selection.outputs()} * Kept::kWordsEach;
+      words += Kept::wordsFor(selection);
     }
   }
 };

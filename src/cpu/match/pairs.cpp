@@ -42,7 +42,7 @@ void matchPairs(const Stream& stream, const PairsTask& task) {
     int count = 0;
     for (int output = 0; output < pair.selection.outputs(); ++output) {
       const Match chosen = pair.selection.select(output);
-      if (chosen != kNoMatch) pair.kept.store(count++, output, chosen);
+      if (chosen != kNoMatch) pair.kept.store(pair.selection, count++, output, chosen);
     }
     pair.kept.finish(count);
   });

@@ -9,20 +9,23 @@
 namespace cudev4j::cuda {
 
 constexpr int kExactThreads = 256;
-#ifndef QUARTETS
-#define QUARTETS 2
-#endif
-constexpr int kExactBlocksPerSm = QUARTETS == 1 ? 2 : 1;
-constexpr int kQuartets = QUARTETS;
-constexpr int kExactQueries = kQuartets * kQuad;  // of a warp
+constexpr int kExactBlocksPerSm = 2;
 
 struct QueryList {
   int* count;  // null for a list of all queries
   int* rows;
+
+  __device__ void add(int query) const { rows[atomicAdd(count, 1)] = query; }
+  [[nodiscard]] __device__ int size(const MatchTask& task) const {
+    return count == nullptr ? task.query.rows : *count;
+  }
+  [[nodiscard]] __device__ uint32_t at(int place) const {
+    return count == nullptr ? place : rows[place];
+  }
 };
 
 struct ExactArguments {
-  MatchTask task;  // whose table holds kNoMatch for the listed queries
+  MatchTask task;
   QueryList queries;
 };
 
@@ -42,47 +45,46 @@ __device__ __forceinline__ Match measureInQuad(const MatchTask& task, int query,
                                                const uint32_t (&rows)[kRows], uint32_t ownRow) {
   const QuadSums<Metric, 1, kRows> sums(task.query, {static_cast<uint32_t>(query)}, task.train,
                                         rows, task.norm);
-  const auto ownSum = scatterSums(sums.ofLane(0, 0), sums.ofLane(0, 1 % kRows),
-                                  sums.ofLane(0, 2 % kRows), sums.ofLane(0, 3 % kRows));
+  const auto ownSum = sums.ofFourRows(0, 0);
   return ownRow < static_cast<uint32_t>(task.train.rows)
              ? makeMatch(finish(ownSum, task.norm), ownRow)
              : kNoMatch;
 }
 
-// A warp takes its queries through train rows [begin, end). Lane c of a quad keeps the best of
-// query c of each quartet.
+// A warp takes four queries through train rows [begin, end). Lane c of a quad keeps query c's best.
 template <class Metric>
-__device__ __forceinline__ void scanExactly(const MatchTask& task,
-                                            const uint32_t (&queries)[kExactQueries],
-                                            uint32_t begin, uint32_t end,
-                                            BestTwo (&best)[kQuartets]) {
+__device__ __forceinline__ BestTwo scanExactly(const MatchTask& task,
+                                               const uint32_t (&queries)[kQuad], uint32_t begin,
+                                               uint32_t end) {
   constexpr int kRows = kWarp / kQuadsPerWarp;
+  using Sum = decltype(Metric::ofLane({}));
+  BestTwo best;
+  Sum least{};  // the sums of the two
+  Sum second{};
   for (uint32_t base = begin; base < end; base += kWarp) {
     const uint32_t first = base + quadInWarp();
     uint32_t rows[kRows];
 #pragma unroll
     for (int t = 0; t < kRows; ++t) rows[t] = min(first + t * kQuadsPerWarp, end - 1);
-    const QuadSums<Metric, kExactQueries, kRows> sums(task.query, queries, task.train, rows,
-                                                      task.norm);
+    const QuadSums<Metric, kQuad, kRows> sums(task.query, queries, task.train, rows, task.norm);
 #pragma unroll
-    for (int q = 0; q < kExactQueries; q += kQuad) {
-#pragma unroll
-      for (int t = 0; t < kRows; ++t) {
-        const auto own = scatterSums(sums.ofLane(q, t), sums.ofLane(q + 1, t),
-                                     sums.ofLane(q + 2, t), sums.ofLane(q + 3, t));
-        if (first + t * kQuadsPerWarp < end)
-          best[q / kQuad].offer(makeMatch(finish(own, task.norm), rows[t]));
-      }
+    for (int t = 0; t < kRows; ++t) {
+      const auto own = sums.ofFourQueries(t);
+      // Rows come in order, so a later one must be nearer to matter, and few are.
+      const bool matters = best.second == kNoMatch || own < second;
+      if (!matters || first + t * kQuadsPerWarp >= end) continue;
+      const Match match = makeMatch(finish(own, task.norm), rows[t]);
+      if (match < best.second) second = match < best.first ? least : own;
+      if (match < best.first) least = own;
+      best.offer(match);
     }
   }
 #pragma unroll
-  for (BestTwo& own : best) {
-#pragma unroll
-    for (int apart = kQuad; apart < kWarp; apart *= 2) {
-      own.offer(BestTwo{__shfl_xor_sync(kAllLanes, own.first, apart),
-                        __shfl_xor_sync(kAllLanes, own.second, apart)});
-    }
+  for (int apart = kQuad; apart < kWarp; apart *= 2) {
+    best.offer(BestTwo{__shfl_xor_sync(kAllLanes, best.first, apart),
+                       __shfl_xor_sync(kAllLanes, best.second, apart)});
   }
+  return best;
 }
 
 template <class Metric>
@@ -91,40 +93,34 @@ __global__ void __launch_bounds__(kExactThreads, kExactBlocksPerSm)
   awaitPreviousKernel();
   const MatchTask& task = arguments.task;
   const QueryList& list = arguments.queries;
-  const int count = list.count == nullptr ? task.query.rows : *list.count;
+  const int count = list.size(task);
   if (count == 0) return;
 
   // Only the device knows how many queries there are, so it cuts the work: into enough items to
   // balance the warps. Neighbouring warps read the same train rows, which they share through L1.
   constexpr int kItemsPerWarp = 8;
   const int warps = static_cast<int>(gridDim.x) * (kExactThreads / kWarp);
-  const int teams = ceilDiv(count, kExactQueries);
+  const int quartets = ceilDiv(count, kQuad);
   const auto trainRows = static_cast<uint32_t>(task.train.rows);
-  const uint32_t span = roundUp(ceilDiv(trainRows, ceilDiv(warps * kItemsPerWarp, teams)), kWarp);
-  const int items = teams * static_cast<int>(ceilDiv(trainRows, span));
+  const uint32_t span =
+      roundUp(ceilDiv(trainRows, ceilDiv(warps * kItemsPerWarp, quartets)), kWarp);
+  const int items = quartets * static_cast<int>(ceilDiv(trainRows, span));
   const int warp = static_cast<int>(blockIdx.x) * (kExactThreads / kWarp) + warpInBlock();
   for (int item = warp; item < items; item += warps) {
-    const int firstQuery = item % teams * kExactQueries;
-    const auto queryAt = [&](int place) {
-      const int listed = min(firstQuery + place, count - 1);
-      return static_cast<uint32_t>(list.count == nullptr ? listed : list.rows[listed]);
-    };
-    const uint32_t begin = item / teams * span;
-    uint32_t queries[kExactQueries];
-#pragma unroll
-    for (int q = 0; q < kExactQueries; ++q) queries[q] = queryAt(q);
-    BestTwo best[kQuartets];
-    scanExactly<Metric>(task, queries, begin, min(begin + span, trainRows), best);
-#pragma unroll
-    for (int quartet = 0; quartet < kQuartets; ++quartet) {
-      const int place = quartet * kQuad + laneInQuad();
-      if (quadInWarp() != 0 || firstQuery + place >= count) continue;
-      offerAtomically(task.placesOf(queryAt(place)), task.k, best[quartet].first);
-      offerAtomically(task.placesOf(queryAt(place)), task.k, best[quartet].second);
+    const int firstQuery = item % quartets * kQuad;
+    const auto queryAt = [&](int place) { return list.at(min(firstQuery + place, count - 1)); };
+    const uint32_t begin = item / quartets * span;
+    const BestTwo best = scanExactly<Metric>(task, {queryAt(0), queryAt(1), queryAt(2), queryAt(3)},
+                                             begin, min(begin + span, trainRows));
+    if (quadInWarp() == 0 && firstQuery + laneInQuad() < count) {
+      Match* places = task.placesOf(queryAt(laneInQuad()));
+      offerAtomically(places, task.k, best.first);
+      offerAtomically(places, task.k, best.second);
     }
   }
 }
 
+// The table holds kNoMatch for the listed queries.
 template <class Metric>
 void launchExact(const Launcher& launcher, const MatchTask& task, QueryList queries) {
   launcher.launch(exactKernel<Metric>, launcher.multiprocessors * kExactBlocksPerSm, kExactThreads,

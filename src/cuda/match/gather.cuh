@@ -11,19 +11,13 @@ constexpr int kGatherThreads = 128;
 constexpr int kGatherWarps = kGatherThreads / kWarp;
 constexpr int kQueuedRows = kWarp * 32 + kWarp;  // a word from each lane, after an unfinished batch
 
-// Stands for a Format where there is no filter.
-template <class ExactMetric>
-struct Unfiltered {
-  using Metric = ExactMetric;
-  static constexpr bool kReranksPacked = false;
-};
-
 template <class Format>
 struct GatherArguments {
   MatchTask task;
   Format format;
-  Bitmap bitmap;         // with no words, every row is measured
+  Bitmap bitmap;
   const float* reaches;  // the distance within which every row is flagged
+  QueryList doubts;
 };
 
 template <class Metric>
@@ -31,7 +25,7 @@ __device__ __forceinline__ void gather(const MatchTask& task, int query, Bitmap 
                                        uint32_t* queue, Ranking& ranking) {
   const auto blocks = static_cast<uint32_t>(ceilDiv(task.train.rows, kRowPadding));
   const auto wordOf = [&](uint32_t block) {
-    return block < blocks && bitmap.words != nullptr ? *bitmap.at(block, query) : ~0U;
+    return block < blocks ? *bitmap.at(block, query) : 0U;
   };
   int queued = 0;
   uint32_t next = wordOf(quadInWarp());
@@ -39,11 +33,9 @@ __device__ __forceinline__ void gather(const MatchTask& task, int query, Bitmap 
     const uint32_t block = first + quadInWarp();
     uint32_t word = next & Bitmap::present(block, task.train.rows);
     next = wordOf(block + kQuadsPerWarp);
-    for (; __any_sync(kAllLanes, word != 0) != 0; word &= word - 1) {
-      const uint32_t row = Bitmap::rowOf(block, __ffs(static_cast<int>(word)) - 1);
-      const bool wanted = word != 0 && (bitmap.words != nullptr || task.mask.allows(query, row));
-      const unsigned flagged = __ballot_sync(kAllLanes, wanted);
-      if (wanted) queue[queued + __popc(flagged & ((1U << laneInWarp()) - 1))] = row;
+    for (unsigned flagged; (flagged = __ballot_sync(kAllLanes, word != 0)) != 0; word &= word - 1) {
+      const int place = queued + __popc(flagged & ((1U << laneInWarp()) - 1));
+      if (word != 0) queue[place] = Bitmap::rowOf(block, __ffs(static_cast<int>(word)) - 1);
       queued += __popc(flagged);
     }
     __syncwarp();
@@ -59,6 +51,14 @@ __device__ __forceinline__ void gather(const MatchTask& task, int query, Bitmap 
   }
 }
 
+// Whether the filter has ruled out none of the first thousand rows, as when they are all alike.
+__device__ __forceinline__ bool isSwamped(const MatchTask& task, int query, Bitmap bitmap) {
+  constexpr int kMostPlaces = 32;  // with more, ranking takes longer than measuring
+  if (task.k == 0 || task.k > kMostPlaces || task.train.rows < kQuadsPerWarp * kRowPadding)
+    return false;
+  return __all_sync(kAllLanes, *bitmap.at(quadInWarp(), query) == ~0U) != 0;
+}
+
 template <class Format>
 __global__ void __launch_bounds__(kGatherThreads, 4)
     gatherKernel(const __grid_constant__ GatherArguments<Format> arguments) {
@@ -67,18 +67,58 @@ __global__ void __launch_bounds__(kGatherThreads, 4)
   const MatchTask& task = arguments.task;
   const int query = static_cast<int>(blockIdx.x) * kGatherWarps + warpInBlock();
   if (query >= task.query.rows || task.capacityOf(query) == 0) return;
+  Ranking ranking(task, query);
+  const bool swamped = isSwamped(task, query, arguments.bitmap);
   withFormat(arguments.format, [&](const auto& format, auto /*narrower*/) {
     using Metric = typename std::decay_t<decltype(format)>::Metric;
-    // If the reach was too short for k rows, which is rare, every row is measured.
-    for (Bitmap bitmap = arguments.bitmap;; bitmap.words = nullptr) {
-      Ranking ranking(task, query);
-      gather<Metric>(rowsToMeasure(task, format), query, bitmap, queues[warpInBlock()], ranking);
-      if (bitmap.words != nullptr && ranking.furthest() > arguments.reaches[query]) continue;
-      if (task.counts == nullptr) return ranking.clearTheRest();
-      if (laneInWarp() == 0) task.counts[query] = ranking.size();
-      return;
-    }
+    if (!swamped)
+      gather<Metric>(rowsToMeasure(task, format), query, arguments.bitmap, queues[warpInBlock()],
+                     ranking);
   });
+  // The reach is seldom too short for k rows.
+  if (!swamped && ranking.furthest() <= arguments.reaches[query])
+    return ranking.finish(task, query);
+  if (laneInWarp() == 0) arguments.doubts.add(query);
+}
+
+// The exact scan for any k, a radius or a mask. A warp takes four queries through all the rows.
+template <class Metric>
+__global__ void __launch_bounds__(kGatherThreads, 4)
+    rankAllKernel(const __grid_constant__ ExactArguments arguments) {
+  awaitPreviousKernel();
+  const MatchTask& task = arguments.task;
+  const int count = arguments.queries.size(task);
+  const int first = (static_cast<int>(blockIdx.x) * kGatherWarps + warpInBlock()) * kQuad;
+  if (first >= count) return;
+  const auto queryAt = [&](int place) {
+    return arguments.queries.at(min(first + place, count - 1));
+  };
+  const uint32_t queries[] = {queryAt(0), queryAt(1), queryAt(2), queryAt(3)};
+  Ranking rankings[] = {
+      {task, queries[0]}, {task, queries[1]}, {task, queries[2]}, {task, queries[3]}};
+  const auto last = static_cast<uint32_t>(task.train.rows - 1);
+  for (uint32_t base = 0; base <= last; base += kWarp) {
+    const auto rowAt = [&](unsigned lane) { return min(base + quadInWarp() * kQuad + lane, last); };
+    const QuadSums<Metric, kQuad, kQuad> sums(task.query, queries, task.train,
+                                              {rowAt(0), rowAt(1), rowAt(2), rowAt(3)}, task.norm);
+    const uint32_t row = base + laneInWarp();
+#pragma unroll
+    for (int q = 0; q < kQuad; ++q) {
+      const auto sum = sums.ofFourRows(q, 0);
+      const bool wanted = first + q < count && row <= last && task.mask.allows(queries[q], row);
+      rankings[q].offer(wanted ? makeMatch(finish(sum, task.norm), row) : kNoMatch);
+    }
+  }
+#pragma unroll
+  for (int q = 0; q < kQuad; ++q) {
+    if (first + q < count) rankings[q].finish(task, queries[q]);
+  }
+}
+
+template <class Metric>
+void launchRankAll(const Launcher& launcher, const MatchTask& task, QueryList queries) {
+  launcher.launch(rankAllKernel<Metric>, ceilDiv(task.query.rows, kGatherWarps * kQuad),
+                  kGatherThreads, ExactArguments{task, queries});
 }
 
 template <class Format>

@@ -1,4 +1,5 @@
 // The matcher's operations. They share one file so that each kernel is compiled once.
+#include "cuda/match/direct.cuh"
 #include "cuda/match/pairs.cuh"
 #include "cuda/match/search.cuh"
 #include "cuda/operations.cuh"
@@ -6,7 +7,10 @@
 namespace cudev4j::cuda {
 
 void match(const Launcher& launcher, const MatchTask& task) {
-  if (hasFilter(launcher, task.train)) {
+  if (isSmall(task)) {
+    withMetric(task.train, task.norm,
+               [&](auto metric) { searchDirectly<decltype(metric)>(launcher, task); });
+  } else if (hasFilter(launcher, task.train)) {
     withFilter(task.train, task.norm, [&](auto filter) { search(launcher, task, filter); });
   } else {
     withMetric(task.train, task.norm,

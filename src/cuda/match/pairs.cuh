@@ -5,13 +5,15 @@
 #include <vector>
 
 #include "cuda/match/plan.cuh"
-#include "cuda/match/rerank.cuh"
+#include "cuda/match/settle.cuh"
 
 namespace cudev4j::cuda {
 
+constexpr int kSettleThreads = 128;
+constexpr int kSettleQueries = kSettleThreads / kQuad;
 constexpr int kKeepThreads = 512;
 
-// One direction of a pair, as the re-ranking sees it.
+// One direction of a pair, as step 3 sees it.
 struct PairSearch {
   View query;
   View train;
@@ -19,22 +21,24 @@ struct PairSearch {
 };
 
 template <class Format>
-struct PairRerankArguments {
+struct SettleArguments {
   Format format;
   Norm norm;
   Tests tests;
+  float ratio;  // 0 if this direction needs only the nearest
   const PairSearch* searches;
   const Extent* extents;
   Extent* confirming;  // if not null, the backward searches, whose lists get the chosen rows
 };
 
 template <class Format>
-__global__ void __launch_bounds__(kRerankThreads, 8)
-    pairRerankKernel(const __grid_constant__ PairRerankArguments<Format> arguments) {
+__global__ void __launch_bounds__(kSettleThreads, 4)
+    settleKernel(const __grid_constant__ SettleArguments<Format> arguments) {
 #if __CUDA_ARCH__ >= 800
   awaitPreviousKernel();
   const PairSearch& search = arguments.searches[blockIdx.y];
   const Extent extent = arguments.extents[blockIdx.y];
+  if (blockIdx.x * kSettleQueries >= static_cast<unsigned>(extent.places)) return;
   const int k = arguments.tests.k();
   const MatchTask task{search.query, search.train, arguments.norm, FLT_MAX, {}, k,
                        search.table, nullptr,      nullptr,        {}};
@@ -42,19 +46,16 @@ __global__ void __launch_bounds__(kRerankThreads, 8)
     format.packed = {
         format.packed.query.rowRange(extent.firstQuery, task.query.rows),
         format.packed.train.rowRange(static_cast<int>(extent.firstRow), task.train.rows)};
-    for (int place = static_cast<int>(blockIdx.x) * kRerankWarps + warpInBlock();
-         place < extent.places; place += static_cast<int>(gridDim.x) * kRerankWarps) {
-      const int query = extent.queryAt(place);
-      Rerank rerank(task, format, extent.nominations, place, query);
-      rerank.template run<true>();
-      if (laneInWarp() != 0) continue;
-      const BestTwo& best = rerank.best();
-      best.store(task.placesOf(query), k);
-      if (arguments.confirming == nullptr || !arguments.tests.pass(best.first, best.second))
-        continue;
-      Extent& backward = arguments.confirming[blockIdx.y];
-      backward.list[atomicAdd(&backward.places, 1)] = static_cast<int>(rowOf(best.first));
-    }
+    const auto place = static_cast<int>(blockIdx.x * kSettleQueries + threadIdx.x / kQuad);
+    const int shown = min(place, extent.places - 1);
+    const int query = extent.queryAt(shown);
+    const BestTwo best =
+        Settle(task, format, extent.nominations, shown, query).run(arguments.ratio);
+    if (laneInQuad() != 0 || place != shown) return;
+    best.store(task.placesOf(query), k);
+    if (arguments.confirming == nullptr || !arguments.tests.pass(best.first, best.second)) return;
+    Extent& backward = arguments.confirming[blockIdx.y];
+    backward.list[atomicAdd(&backward.places, 1)] = static_cast<int>(rowOf(best.first));
   });
 #endif
 }
@@ -64,7 +65,7 @@ struct Keeping {
   Kept kept;
 };
 
-// A block takes a pair.
+// A block takes a pair. It writes straight to host memory.
 static __global__ void __launch_bounds__(kKeepThreads) keepKernel(const Keeping* pairs) {
   using Scan = cub::BlockScan<int, kKeepThreads, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ Scan::TempStorage storage;
@@ -78,7 +79,7 @@ static __global__ void __launch_bounds__(kKeepThreads) keepKernel(const Keeping*
     int before = 0;
     int added = 0;
     Scan(storage).ExclusiveSum(match == kNoMatch ? 0 : 1, before, added);
-    if (match != kNoMatch) pair.kept.store(count + before, output, match);
+    if (match != kNoMatch) pair.kept.store(pair.selection, count + before, output, match);
     count += added;
     __syncthreads();
   }
@@ -183,13 +184,13 @@ class PairSearches {
     launchScan<Shape, Pass::kNominate, Format>(
         launcher_, dim3(scanBlocks_[direction], task_.pairCount),
         {format, {}, extentTable_ + first, nullptr, {}, false, nullptr});
-    constexpr int kQueriesPerWarp = 8;
+    const bool nearestOnly = direction == 1 && task_.tests.direction == Direction::kMutual;
     launcher_.launch(
-        pairRerankKernel<Format>,
-        dim3(ceilDiv(places_[direction], kRerankWarps * kQueriesPerWarp), task_.pairCount),
-        kRerankThreads,
-        PairRerankArguments<Format>{format, task_.norm, task_.tests, searchTable_ + first,
-                                    extentTable_ + first, confirming});
+        settleKernel<Format>, dim3(ceilDiv(places_[direction], kSettleQueries), task_.pairCount),
+        kSettleThreads,
+        SettleArguments<Format>{format, task_.norm, task_.tests,
+                                nearestOnly ? 0 : task_.tests.ratio, searchTable_ + first,
+                                extentTable_ + first, confirming});
   }
 
   const Launcher& launcher_;

@@ -75,6 +75,7 @@ void withShape(int length, int pieces, Visit visit) {
 template <class Format, int kPieces, class Visit>
 void withGapShape(int length, int pieces, Visit visit) {
   if (pieces == 1) return visit(Filter<Format, ScanShape<1, false, 2>>{length, pieces});
+  if (pieces == 2) return visit(Filter<Format, ScanShape<2, false, 2>>{length, pieces});
   visit(Filter<Format, ScanShape<kPieces, false, 2>>{length, pieces});
 }
 

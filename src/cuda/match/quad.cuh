@@ -15,6 +15,19 @@ __device__ __forceinline__ int laneInQuad() { return static_cast<int>(threadIdx.
 __device__ __forceinline__ int quadInWarp() { return laneInWarp() / kQuad; }
 __device__ __forceinline__ int warpInBlock() { return static_cast<int>(threadIdx.x / kWarp); }
 
+__device__ __forceinline__ Match leastInWarp(Match own) {
+#if __CUDA_ARCH__ >= 800
+  const auto high = static_cast<uint32_t>(own >> 32U);
+  const uint32_t least = __reduce_min_sync(kAllLanes, high);
+  return Match{least} << 32U |
+         __reduce_min_sync(kAllLanes, high == least ? rowOf(own) : UINT32_MAX);
+#else
+  for (int apart = 1; apart < kWarp; apart *= 2)
+    own = min(own, __shfl_xor_sync(kAllLanes, own, apart));
+  return own;
+#endif
+}
+
 // Every lane of the quad gets the sum, added in addFour's order.
 template <class T>
 __device__ __forceinline__ T sumOverQuad(T value) {
@@ -128,33 +141,50 @@ struct QuadSums {
     const int64_t bytes = query.rowBytes();
     const bool aligned = query.isAligned(kWordBytes) && train.isAligned(kWordBytes);
     const int wholeStrides = aligned ? static_cast<int>(bytes / kStride) : 0;
+    const int64_t own = int64_t{laneInQuad()} * kWordBytes;
+    const uint8_t* left[kQueries];
+    const uint8_t* right[kRows];
+#pragma unroll
+    for (int q = 0; q < kQueries; ++q) left[q] = query.row(queries[q]) + own;
+#pragma unroll
+    for (int t = 0; t < kRows; ++t) right[t] = train.row(rows[t]) + own;
     const auto addWords = [&](auto load) {
-      Word right[kRows];
+      Word words[kRows];
 #pragma unroll
-      for (int t = 0; t < kRows; ++t) right[t] = load(train.row(rows[t]));
+      for (int t = 0; t < kRows; right[t++] += kStride) words[t] = load(right[t]);
 #pragma unroll
-      for (int q = 0; q < kQueries; ++q) {
-        const Word left = load(query.row(queries[q]));
+      for (int q = 0; q < kQueries; left[q++] += kStride) {
+        const Word word = load(left[q]);
 #pragma unroll
-        for (int t = 0; t < kRows; ++t) Metric::add(partial[q][t], left, right[t], norm);
+        for (int t = 0; t < kRows; ++t) Metric::add(partial[q][t], word, words[t], norm);
       }
     };
-    constexpr int kUnrolled = kQueries == 1 ? 4 : 2;
-    int64_t offset = int64_t{laneInQuad()} * kWordBytes;
+    // The compiler runs a row shorter than this word by word, and most rows of bytes are two
+    // strides.
+    constexpr int kMost = std::is_same_v<Word, float4> && kQueries * kRows <= kQuad ? 4 : 2;
+    constexpr int kUnrolled = kQueries * kRows < kQuad * kQuad ? kMost : 1;
 #pragma unroll kUnrolled
-    for (int i = 0; i < wholeStrides; ++i, offset += kStride) {
-      addWords([&](const uint8_t* row) { return *reinterpret_cast<const Word*>(row + offset); });
+    for (int i = 0; i < wholeStrides; ++i) {
+      addWords([](const uint8_t* word) { return *reinterpret_cast<const Word*>(word); });
     }
 #pragma unroll 1
-    for (; offset < bytes; offset += kStride) {
-      addWords([&](const uint8_t* row) {
-        return loadRagged<Word, typename Metric::Element>(row, offset, bytes);
+    for (int64_t rest = bytes - own - int64_t{wholeStrides} * kStride; rest > 0; rest -= kStride) {
+      addWords([&](const uint8_t* word) {
+        return loadRagged<Word, typename Metric::Element>(word, 0, rest);
       });
     }
   }
 
-  [[nodiscard]] __device__ __forceinline__ auto ofLane(int query, int row) const {
-    return Metric::ofLane(partial[query][row]);
+  // Lane c gets the sum for row `first` + c. Rows past the last start again.
+  [[nodiscard]] __device__ __forceinline__ auto ofFourRows(int query, int first) const {
+    const auto at = [&](int c) { return Metric::ofLane(partial[query][(first + c) % kRows]); };
+    return scatterSums(at(0), at(1), at(2), at(3));
+  }
+
+  // Lane c gets the sum for query c.
+  [[nodiscard]] __device__ __forceinline__ auto ofFourQueries(int row) const {
+    const auto at = [&](int c) { return Metric::ofLane(partial[c][row]); };
+    return scatterSums(at(0), at(1), at(2), at(3));
   }
 };
 

@@ -34,8 +34,10 @@ __device__ __forceinline__ int countLess(int count, Match match, At at) {
 
 class Ranking {
  public:
-  __device__ Ranking(const MatchTask& task, int query)
-      : places_(task.placesOf(query)), capacity_(task.capacityOf(query)), cutoff_(task.cutoff()) {}
+  __device__ Ranking(const MatchTask& task, int64_t query)
+      : places_(task.placesOf(query)),
+        capacity_(task.capacityOf(query)),
+        cutoff_(capacity_ == 0 ? 0 : task.cutoff()) {}
 
   // Takes a match, or kNoMatch, from each lane.
   __device__ __forceinline__ void offer(Match own) {
@@ -45,11 +47,14 @@ class Ranking {
     if (taken > 0 && isFull()) cutoff_ = places_[capacity_ - 1];
   }
 
-  [[nodiscard]] __device__ int size() const { return size_; }
   [[nodiscard]] __device__ bool isFull() const { return places_ != nullptr && size_ == capacity_; }
   [[nodiscard]] __device__ float furthest() const { return distanceOf(cutoff_); }
 
-  __device__ void clearTheRest() const {
+  __device__ void finish(const MatchTask& task, int64_t query) const {
+    if (places_ == nullptr) {
+      if (laneInWarp() == 0) task.counts[query] = size_;
+      return;
+    }
     for (int64_t i = int64_t{size_} + laneInWarp(); i < capacity_; i += kWarp)
       places_[i] = kNoMatch;
   }

@@ -18,15 +18,6 @@ struct RerankArguments {
   QueryList doubts;
 };
 
-#if __CUDA_ARCH__ >= 800
-
-__device__ __forceinline__ Match leastInWarp(Match own) {
-  const auto high = static_cast<uint32_t>(own >> 32U);
-  const uint32_t least = __reduce_min_sync(kAllLanes, high);
-  return Match{least} << 32U |
-         __reduce_min_sync(kAllLanes, high == least ? rowOf(own) : UINT32_MAX);
-}
-
 // Every lane gets the result.
 __device__ __forceinline__ BestTwo bestInWarp(BestTwo own) {
   const Match first = leastInWarp(own.first);
@@ -37,12 +28,10 @@ template <class Format>
 class Rerank {
  public:
   __device__ __forceinline__ Rerank(const MatchTask& task, const Format& format,
-                                    const Nominations& nominations, int place, int query)
-      : task_(task), format_(format), nominations_(nominations), place_(place), query_(query) {}
+                                    const Nominations& nominations, int query)
+      : task_(task), format_(format), nominations_(nominations), query_(query) {}
 
-  // Returns whether best() is proven. With kSettles it always is, by measuring all of a doubtful
-  // slot.
-  template <bool kSettles>
+  // Returns whether best() is proven.
   __device__ __forceinline__ bool run() {
     using Score = typename Format::Score;
     const Score bias =
@@ -61,22 +50,13 @@ class Rerank {
 
     // A slot dropped only groups that rank after the last one it kept.
     const Nominee limit = format_.limit(best_.last(task_.k), bias, task_.norm);
-    if (!Format::kExact && !kSettles && __any_sync(kAllLanes, bestOfLast <= limit) != 0)
-      return false;
+    if (!Format::kExact && __any_sync(kAllLanes, bestOfLast <= limit) != 0) return false;
 
     forEachSlot([&](const Nominee(&nominees)[Format::kKept]) {
-      const bool doubtful = kSettles && !Format::kExact && nominees[Format::kKept - 1] <= limit;
-      if constexpr (kSettles) {
-        for (unsigned left = __ballot_sync(kAllLanes, doubtful); left != 0; left &= left - 1) {
-          measureSlot(__shfl_sync(kAllLanes, rowOf(nominees[0]), __ffs(static_cast<int>(left)) - 1),
-                      leaders);
-        }
-      }
 #pragma unroll 1
       for (int i = 0; i < 2; ++i) {
         const Nominee own = i == 0 ? nominees[0] : nominees[1];
-        unsigned rivals =
-            __ballot_sync(kAllLanes, !doubtful && own > leaders.second && own <= limit);
+        unsigned rivals = __ballot_sync(kAllLanes, own > leaders.second && own <= limit);
         for (; rivals != 0; rivals &= rivals - 1) {
           measure<1>({__shfl_sync(kAllLanes, own, __ffs(static_cast<int>(rivals)) - 1)});
         }
@@ -97,28 +77,14 @@ class Rerank {
     const int count = nominations_.splits * kQuad;
     for (int first = 0; first < count; first += kWarp) {
       const int index = first + laneInWarp();
-      const auto slot = nominations_.of<Format>(place_)[min(index, count - 1)];
-      const uint32_t firstRow = index / kQuad * nominations_.splitRows + laneInQuad() * 2;
+      const auto slot = nominations_.of<Format>(query_)[min(index, count - 1)];
       Nominee nominees[Format::kKept];
 #pragma unroll
       for (int i = 0; i < Format::kKept; ++i) {
-        const int key = slot.keys[i];
-        const uint32_t row = firstRow + (key & (kGroupsPerSplit - 1)) * Format::kGroupRows * kQuad;
-        nominees[i] = index < count && key != kNoKey ? rankAbove(key >> kGroupBits, row) : kNoMatch;
+        nominees[i] =
+            nominations_.nomineeOf<Format>(index < count ? slot.keys[i] : kNoKey, index / kQuad);
       }
       visit(nominees);
-    }
-  }
-
-  // Takes the first row of any group of the slot.
-  __device__ __forceinline__ void measureSlot(uint32_t anyGroup, const BestTwo& measured) {
-    constexpr uint32_t kApart = Format::kGroupRows * kQuad;
-    const uint32_t begin = anyGroup - anyGroup % nominations_.splitRows;
-    const uint32_t end =
-        min(begin + nominations_.splitRows, static_cast<uint32_t>(task_.train.rows));
-#pragma unroll 1
-    for (uint32_t row = begin + anyGroup % kApart; row < end; row += kApart) {
-      if (row != rowOf(measured.first) && row != rowOf(measured.second)) measure<1>({row});
     }
   }
 
@@ -145,12 +111,9 @@ class Rerank {
   const MatchTask& task_;
   const Format& format_;
   const Nominations& nominations_;
-  int place_;
   int query_;
   BestTwo best_;
 };
-
-#endif
 
 template <class Format>
 __global__ void __launch_bounds__(kRerankThreads, 8)
@@ -161,11 +124,11 @@ __global__ void __launch_bounds__(kRerankThreads, 8)
   const int query = static_cast<int>(blockIdx.x) * kRerankWarps + warpInBlock();
   if (query >= task.query.rows) return;
   withFormat(arguments.format, [&](const auto& format, auto /*narrower*/) {
-    Rerank rerank(task, format, arguments.nominations, query, query);
-    const bool proven = rerank.template run<false>();
+    Rerank rerank(task, format, arguments.nominations, query);
+    const bool proven = rerank.run();
     if (laneInWarp() != 0) return;
     (proven ? rerank.best() : BestTwo{}).store(task.table + int64_t{query} * task.k, task.k);
-    if (!proven) arguments.doubts.rows[atomicAdd(arguments.doubts.count, 1)] = query;
+    if (!proven) arguments.doubts.add(query);
   });
 #endif
 }

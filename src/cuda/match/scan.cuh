@@ -58,6 +58,14 @@ struct Nominations {
   [[nodiscard]] __device__ Slot<Format::kKept>* of(int query) const {
     return static_cast<Slot<Format::kKept>*>(slots) + int64_t{query} * splits * kQuad;
   }
+
+  // For a key from this lane's slot of a split.
+  template <class Format>
+  [[nodiscard]] __device__ __forceinline__ Nominee nomineeOf(int key, int split) const {
+    const uint32_t row = split * splitRows + laneInQuad() * 2 +
+                         (key & (kGroupsPerSplit - 1)) * Format::kGroupRows * kQuad;
+    return key == kNoKey ? kNoMatch : rankAbove(key >> kGroupBits, row);
+  }
 };
 
 // One search of the packed rows. Its queries have places, counted from 0.

@@ -39,13 +39,15 @@ void forEachBatch(const MatchTask& task, int batch, Work work) {
   }
 }
 
-// With exact ranks there are no doubts.
 template <class Format>
 void resolveDoubts(const Launcher& launcher, const MatchTask& task, const Format& format,
                    QueryList doubts) {
   if constexpr (kIsEither<Format>) {
     resolveDoubts(launcher, task, format.halves, doubts);
-  } else if constexpr (!Format::kExact) {
+  } else if (!isNearestTwo(task)) {
+    if (task.k > 0)
+      launchRankAll<typename Format::Metric>(launcher, rowsToMeasure(task, format), doubts);
+  } else if constexpr (!Format::kExact) {  // exact ranks leave none
     launchExact<typename Format::Metric>(launcher, rowsToMeasure(task, format), doubts);
   }
 }
@@ -63,12 +65,12 @@ void matchNearestTwo(const Launcher& launcher, const MatchTask& task,
   scanBatch<Shape, Pass::kNominate>(launcher, scan);
   launcher.launch(rerankKernel<Format>, ceilDiv(task.query.rows, kRerankWarps), kRerankThreads,
                   RerankArguments<Format>{task, scan.format, scan.extent.nominations, doubts});
-  resolveDoubts(launcher, task, scan.format, doubts);
 }
 
 template <class Shape, class Format>
 void matchByBitmap(const Launcher& launcher, const MatchTask& task,
-                   const ScanArguments<Format>& scan, float* reaches, void* floors) {
+                   const ScanArguments<Format>& scan, float* reaches, void* floors,
+                   QueryList doubts) {
   if (scan.masked) launchMask(launcher, task, scan.bitmap);
   if (task.k > 0) {
     scan.masked ? scanBatch<Shape, Pass::kNominateAllowed>(launcher, scan)
@@ -78,7 +80,7 @@ void matchByBitmap(const Launcher& launcher, const MatchTask& task,
       floorKernel<Format>, ceilDiv(task.query.rows, kFloorThreads / kWarp), kFloorThreads,
       FloorArguments<Format>{task, scan.format, scan.extent.nominations, reaches, floors});
   scanBatch<Shape, Pass::kFlag>(launcher, scan);
-  launchGather<Format>(launcher, {task, scan.format, scan.bitmap, reaches});
+  launchGather<Format>(launcher, {task, scan.format, scan.bitmap, reaches, doubts});
 }
 
 template <class Format>
@@ -135,15 +137,15 @@ void search(const Launcher& launcher, const MatchTask& task, Filter<Format, Shap
         !task.mask.allowsAll(),
         floors};
     nearestTwo ? matchNearestTwo<Shape>(launcher, part, scan, doubts)
-               : matchByBitmap<Shape>(launcher, part, scan, reaches, floors);
+               : matchByBitmap<Shape>(launcher, part, scan, reaches, floors, doubts);
+    resolveDoubts(launcher, part, scan.format, doubts);
   });
 }
 
 template <class Metric>
 void searchUnfiltered(const Launcher& launcher, const MatchTask& task) {
   forEachBatch(task, batchRows(task), [&](const MatchTask& part, int /*first*/) {
-    if (!isNearestTwo(task))
-      return launchGather<Unfiltered<Metric>>(launcher, {part, {}, {}, nullptr});
+    if (!isNearestTwo(task)) return launchRankAll<Metric>(launcher, part, {});
     check(cudaMemsetAsync(part.table, 0xFF, sizeof(Match) * part.query.rows * part.k,
                           launcher.stream));
     launchExact<Metric>(launcher, part, {});

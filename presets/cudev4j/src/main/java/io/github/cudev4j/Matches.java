@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
  * <p>The matches of query row {@code q} are those from {@code start(q)} up to {@code end(q)}.
  */
 public final class Matches {
-  /** In a choice that comes with its number. */
-  static final int NUMBERED_WORDS = 3;
-
   private final int queryCount;
   private final int size;
   private final int[] queryIndices;
@@ -58,25 +55,24 @@ public final class Matches {
     return new Matches(queries, found, train);
   }
 
-  /**
-   * Reads each query's choice, and after those any train row's.
-   *
-   * @param numbered whether each has its number before it, so that some can be left out
-   */
-  static Matches ofChoices(int queries, int[] choices, boolean numbered, Train train) {
-    int words = numbered ? NUMBERED_WORDS : 2;
-    Collected found = new Collected(choices.length / words);
-    boolean inOrder = true;
-    for (int at = words - 2, i = 0; at < choices.length; at += words, i++) {
-      int number = numbered ? choices[at - 1] : i;
-      if (choices[at] >= 0 && number < queries) {
-        found.add(number, choices[at], choices[at + 1]);
-      } else if (choices[at] >= 0) {
-        found.add(choices[at], number - queries, choices[at + 1]);
-        inOrder = false;
+  /** Reads each query's choice, and after those any train row's. */
+  static Matches ofChoices(int queries, int[] choices, Train train) {
+    Collected found = new Collected(choices.length / 2);
+    for (int i = 0; i < choices.length / 2; i++) {
+      int other = choices[2 * i];
+      if (other >= 0) {
+        found.add(i < queries ? i : other, i < queries ? other : i - queries, choices[2 * i + 1]);
       }
     }
-    return new Matches(queries, inOrder ? found : found.sorted(queries), train);
+    return new Matches(
+        queries, choices.length / 2 > queries ? found.sorted(queries) : found, train);
+  }
+
+  /** Takes over the arrays. */
+  static Matches ofArrays(
+      int queryCount, int[] queries, int[] rows, float[] distances, boolean inOrder, Train train) {
+    Collected found = new Collected(queries, rows, distances, distances.length);
+    return new Matches(queryCount, inOrder ? found : found.sorted(queryCount), train);
   }
 
   /** Returns the number of matches. */
@@ -173,9 +169,14 @@ public final class Matches {
     private int size;
 
     Collected(int capacity) {
-      queries = new int[capacity];
-      rows = new int[capacity];
-      distances = new float[capacity];
+      this(new int[capacity], new int[capacity], new float[capacity], 0);
+    }
+
+    Collected(int[] queries, int[] rows, float[] distances, int size) {
+      this.queries = queries;
+      this.rows = rows;
+      this.distances = distances;
+      this.size = size;
     }
 
     void add(int query, int row, int rank) {

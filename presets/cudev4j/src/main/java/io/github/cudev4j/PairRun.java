@@ -19,8 +19,8 @@ import java.util.stream.IntStream;
  * One run of a {@link PairBatch}: cuts its pairs into chunks, and delivers their results in order.
  */
 final class PairRun implements AutoCloseable {
-  /** While one chunk's results are read, others keep the GPU busy. */
-  private static final int CHUNKS_ON_GPU = 3;
+  /** While some chunks' results are read, others keep the GPU busy. With fewer it idles. */
+  private static final int CHUNKS_ON_GPU = 6;
 
   private final List<PairWorker> workers;
   private final long total;

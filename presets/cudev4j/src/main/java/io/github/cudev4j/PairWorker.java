@@ -171,19 +171,28 @@ final class PairWorker {
         });
   }
 
+  /** Reads a Kept of {@code rules/select_task.hpp} for each pair that is filled. */
   private List<Matches> read(PairChunk chunk, Matrix kept) {
     List<Matches> results = new ArrayList<>(chunk.size());
     int first = 0;
     for (int i = 0; i < chunk.size(); i++) {
-      int[] choices = {};
-      if (isFilled(chunk, i)) {
-        int words = Matches.NUMBERED_WORDS * kept.roi(first, 0, 1, 1).get(new int[1])[0];
-        choices = kept.roi(first + 1, 0, words, 1).get(new int[words]);
-        first += (int) wordsOf(chunk.query(i), chunk.train(i));
+      int queries = rowsOf(chunk.query(i));
+      Train train = Train.of(images.get(chunk.train(i)));
+      if (!isFilled(chunk, i)) {
+        results.add(Matches.ofChoices(queries, new int[0], train));
+        continue;
       }
+      int room = (int) tests.outputs(queries, train.rows());
+      int count = kept.roi(first, 0, 1, 1).get(new int[1])[0];
       results.add(
-          Matches.ofChoices(
-              rowsOf(chunk.query(i)), choices, true, Train.of(images.get(chunk.train(i)))));
+          Matches.ofArrays(
+              queries,
+              kept.roi(first + 1, 0, count, 1).get(new int[count]),
+              kept.roi(first + 1 + room, 0, count, 1).get(new int[count]),
+              kept.roi(first + 1 + 2 * room, 0, count, 1).as(MatrixType.F32).get(new float[count]),
+              room == queries,
+              train));
+      first += (int) wordsOf(chunk.query(i), chunk.train(i));
     }
     return results;
   }
@@ -201,7 +210,7 @@ final class PairWorker {
   }
 
   private long wordsOf(int query, int train) {
-    return 1 + Matches.NUMBERED_WORDS * tests.outputs(rowsOf(query), rowsOf(train));
+    return 1 + 3 * tests.outputs(rowsOf(query), rowsOf(train));
   }
 
   private static int roomFor(long count) {

@@ -99,7 +99,7 @@ final class Search implements AutoCloseable {
         (int) outputs,
         1,
         kept -> select(tests, kept),
-        choices -> Matches.ofChoices(queries, choices, false, train));
+        choices -> Matches.ofChoices(queries, choices, train));
   }
 
   private void select(Tests tests, Matrix kept) {
