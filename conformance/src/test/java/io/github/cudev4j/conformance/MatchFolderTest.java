@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.opencv.core.CvType;
@@ -21,7 +22,8 @@ class MatchFolderTest extends OnDevice {
   @Test
   void pairsTheViewsOfEachPhotograph(@TempDir Path folder) throws IOException {
     for (int i = 0; i < 4; i++) {
-      Mat photo = Photo.values()[i % 2].read(Imgcodecs.IMREAD_GRAYSCALE);
+      Mat photo =
+          EnumSet.allOf(Photo.class).stream().toList().get(i % 2).read(Imgcodecs.IMREAD_GRAYSCALE);
       Imgcodecs.imwrite(folder.resolve(i + ".png").toString(), Scenes.view(photo, i));
     }
     Imgcodecs.imwrite(folder.resolve("blank.png").toString(), Mat.zeros(64, 64, CvType.CV_8U));
