@@ -8,6 +8,7 @@
 
 namespace cudev4j::cuda {
 
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): formats are template arguments
 struct ByteGaps : Bytes {
   using Metric = ByteMagnitudes<uint32_t>;
   static constexpr bool kTensor = false;
@@ -101,5 +102,6 @@ struct HalfGaps : Halves {
     return (0.75F * value + 0.25F * reach(value / notes->scale, querySquares, norm)) / notes->scale;
   }
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 }  // namespace cudev4j::cuda

@@ -55,7 +55,8 @@ __global__ void __launch_bounds__(kSettleThreads, 4)
     best.store(task.placesOf(query), k);
     if (arguments.confirming == nullptr || !arguments.tests.pass(best.first, best.second)) return;
     Extent& backward = arguments.confirming[blockIdx.y];
-    backward.list[atomicAdd(&backward.places, 1)] = static_cast<int>(rowOf(best.first));
+    if (backward.list != nullptr)
+      backward.list[atomicAdd(&backward.places, 1)] = static_cast<int>(rowOf(best.first));
   });
 #endif
 }
@@ -150,8 +151,11 @@ class PairSearches {
     });
     task_.forEachPair([&](const ImagePair& pair) {
       if (task_.tests.direction == Direction::kForward) return;
+      // Each query may add its row to the list, so among few rows it is quicker to search from all.
+      const bool lists =
+          task_.tests.confirms() && pair.selection.queries / 2 <= pair.selection.rows;
       add(arena, pair.backward, pair.trainImage, pair.queryImage,
-          task_.tests.confirms() ? pair.selection.queries : 0);
+          lists ? pair.selection.queries : 0);
     });
     imageTable_ = arena.take<Unpacked>(task_.imageCount);
     searchTable_ = arena.take<PairSearch>(searches_.size());

@@ -6,6 +6,7 @@
 
 namespace cudev4j::cuda {
 
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): formats are template arguments
 struct Products : Halves {
   using Metric = FloatProducts;
   using Halves::Halves;
@@ -41,5 +42,6 @@ struct Products : Halves {
     return atLeast((value + 1.25 * __int_as_float(notes->widestBias)) / queryScale / notes->scale);
   }
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 }  // namespace cudev4j::cuda

@@ -79,8 +79,8 @@ class Ranking {
 
   Match* places_;
   int capacity_;
-  Match cutoff_;
   int size_ = 0;
+  Match cutoff_;
 };
 
 }  // namespace cudev4j::cuda

@@ -193,6 +193,14 @@ class WarpScan {
     }
   }
 
+  __device__ __forceinline__ void accumulate(Scores& scores, const Stage& stage, int step) const {
+    if constexpr (Format::kTensor) {
+      multiply(scores, stage, step);
+    } else {
+      subtractGaps(scores, stage, step);
+    }
+  }
+
   __device__ __forceinline__ void multiply(Scores& scores, const Stage& stage, int step) const {
 #pragma unroll
     for (int n = 0; n < kMmasWide; ++n) {
@@ -360,11 +368,7 @@ __device__ __forceinline__ void scan(const Format& format, const Arguments& argu
 #pragma unroll
       for (int step = 0; step < kSteps; ++step) {
         if (slab == 0) Warp::start(scores[step], stages[current], step);
-        if constexpr (Format::kTensor) {
-          warp.multiply(scores[step], stages[current], step);
-        } else {
-          warp.subtractGaps(scores[step], stages[current], step);
-        }
+        warp.accumulate(scores[step], stages[current], step);
         if (lastSlab) warp.finishStep(scores[step], tile, step);
       }
     }

@@ -133,6 +133,19 @@ class PairBatchTest extends OnDevice {
     check(mutual, images, mutual.batch(images), Pairs.all(), 1);
   }
 
+  @Tag("large")
+  @Test
+  void confirmsManyQueriesOfFewRowsInLinearMemory() {
+    List<Matrix> images =
+        List.of(upload(Mats.random(2_000_000, 4, CV_8U, 1)), upload(Mats.random(100, 4, CV_8U, 2)));
+    Matcher mutual = Matcher.of(Norm.L2).mutual();
+    List<Integer> sizes = new ArrayList<>();
+    mutual.batch(images).run(Pairs.all(), pair -> sizes.add(pair.matches().size()));
+
+    assertThat(device.memoryUse().reservedBytes()).isLessThan(1L << 30);
+    assertThat(sizes).containsExactly(mutual.match(images.get(0), images.get(1)).size());
+  }
+
   @Test
   void stopsWhenCancelledInterruptedOrFailed() {
     List<Matrix> images = Collections.nCopies(3000, upload(Mats.column(1, 5)));

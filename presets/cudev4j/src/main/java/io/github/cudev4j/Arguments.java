@@ -1,5 +1,6 @@
 package io.github.cudev4j;
 
+import java.util.List;
 import java.util.Objects;
 
 /** The one form of this package's complaints about arguments. */
@@ -57,6 +58,13 @@ final class Arguments {
       throw invalid("mask", mask, model.rows() + "x" + model.cols() + " U8C1");
     }
     return mask;
+  }
+
+  /** Returns an unmodifiable copy. */
+  static <T> List<T> noNulls(String name, List<T> values) {
+    Objects.requireNonNull(values, name)
+        .forEach(value -> Objects.requireNonNull(value, () -> "an element of " + name));
+    return List.copyOf(values);
   }
 
   static Matrix open(String name, Matrix matrix) {

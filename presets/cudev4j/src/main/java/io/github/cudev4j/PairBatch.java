@@ -1,5 +1,6 @@
 package io.github.cudev4j;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -23,20 +24,21 @@ public final class PairBatch {
   PairBatch(Metric metric, Tests tests, List<Matrix> images) {
     this.metric = metric;
     this.tests = tests;
-    this.images = List.copyOf(Objects.requireNonNull(images, "images"));
+    this.images = Arguments.noNulls("images", images);
     checkImages();
   }
 
   /** Shares the pairs among these devices, in place of the one that the images decide on. */
   public PairBatch on(Device... chosen) {
     Arguments.atLeast("the number of devices", Objects.requireNonNull(chosen, "devices").length, 1);
-    devices = List.of(chosen);
+    devices = Arguments.noNulls("devices", Arrays.asList(chosen));
     return this;
   }
 
   /**
    * Keeps at most so many bytes of copied descriptors on each device, or those of the pairs in hand
-   * if that is more. A GPU never gives more than half of its free memory.
+   * if that is more. A GPU never gives more than half of its free memory, and the CPU by default
+   * gives 1 GiB.
    */
   public PairBatch memoryLimit(long bytes) {
     if (bytes < 1) {

@@ -16,7 +16,7 @@ final class PairChunk {
   private static final double CPU_WORK = 0x1p34;
 
   private final double mostWork;
-  private final PairWorker worker;
+  private final Budget budget;
   private final int[] pairs = new int[2 * MOST_PAIRS];
   private final Set<Integer> images = new HashSet<>();
   private int size;
@@ -25,10 +25,28 @@ final class PairChunk {
   private long copiedBytes;
   private double work;
 
-  /** Its images will take a small part of that worker's budget. */
-  PairChunk(boolean forGpus, PairWorker worker) {
+  /**
+   * The least memory that any of the workers has for copies, and the most that an image takes of
+   * it.
+   */
+  record Budget(long bytes, List<PairWorker> workers) {
+    static Budget of(List<PairWorker> workers) {
+      return new Budget(
+          workers.stream().mapToLong(PairWorker::budget).min().orElseThrow(), workers);
+    }
+
+    long bytesOf(Matrix image) {
+      long most = 0;
+      for (PairWorker worker : workers) {
+        most = Math.max(most, worker.bytesOf(image));
+      }
+      return most;
+    }
+  }
+
+  PairChunk(boolean forGpus, Budget budget) {
     mostWork = forGpus ? GPU_WORK : CPU_WORK;
-    this.worker = worker;
+    this.budget = budget;
   }
 
   /**
@@ -40,14 +58,14 @@ final class PairChunk {
       rows += matrix.rows();
       if (images.add(image)) {
         bytes += (long) matrix.rows() * matrix.cols() * Float.BYTES;
-        copiedBytes += worker.bytesOf(matrix);
+        copiedBytes += budget.bytesOf(matrix);
       }
     }
     work += (double) all.get(query).rows() * all.get(train).rows() * all.get(train).cols();
     boolean large =
         rows > MOST_ROWS
             || bytes > MOST_BYTES
-            || copiedBytes > worker.budget() / 3
+            || copiedBytes > budget.bytes() / 3
             || work > mostWork;
     if (size == MOST_PAIRS || (size > 0 && large)) {
       return false;

@@ -1,8 +1,6 @@
 package io.github.cudev4j;
 
 import java.util.ArrayDeque;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -33,7 +31,7 @@ final class PairRun implements AutoCloseable {
   private final ExecutorService threads;
   private final int mostAhead;
   private final Deque<Started> started = new ArrayDeque<>();
-  private final PairWorker smallest;
+  private final PairChunk.Budget budget;
   private PairChunk filling;
   private long done;
   private volatile boolean closed;
@@ -58,7 +56,7 @@ final class PairRun implements AutoCloseable {
     }
     mostAhead = 2 * free.size();
     threads = Executors.newFixedThreadPool(free.size(), work -> new Thread(work, "cudev4j-pairs"));
-    smallest = Collections.min(workers, Comparator.comparingLong(PairWorker::budget));
+    budget = PairChunk.Budget.of(workers);
     filling = newChunk();
   }
 
@@ -89,12 +87,12 @@ final class PairRun implements AutoCloseable {
 
   /** Two blocks fit a device, with room for the next one to arrive. */
   private int[] blocks(List<Matrix> images) {
-    long all = images.stream().mapToLong(smallest::bytesOf).sum();
-    long room = all <= smallest.budget() ? all : smallest.budget() / 3;
+    long all = images.stream().mapToLong(budget::bytesOf).sum();
+    long room = all <= budget.bytes() ? all : budget.bytes() / 3;
     IntStream.Builder starts = IntStream.builder().add(0);
     long bytes = 0;
     for (int image = 0; image < images.size(); image++) {
-      long own = smallest.bytesOf(images.get(image));
+      long own = budget.bytesOf(images.get(image));
       if (bytes > 0 && bytes + own > room) {
         starts.add(image);
         bytes = 0;
@@ -105,7 +103,7 @@ final class PairRun implements AutoCloseable {
   }
 
   private PairChunk newChunk() {
-    return new PairChunk(workers.stream().allMatch(PairWorker::isGpu), smallest);
+    return new PairChunk(workers.stream().allMatch(PairWorker::isGpu), budget);
   }
 
   private void start() {

@@ -32,8 +32,13 @@ final class PairWorker {
     this.tests = tests;
     this.images = images;
     boolean copiesAny = images.stream().anyMatch(image -> bytesOf(image) > 0);
-    budget =
-        Math.min(limit, backend.isGpu() && copiesAny ? backend.availableBytes() / 2 : HOST_BUDGET);
+    if (!copiesAny) {
+      budget = Long.MAX_VALUE;
+    } else if (backend.isGpu()) {
+      budget = Math.min(limit, backend.availableBytes() / 2);
+    } else {
+      budget = limit == Long.MAX_VALUE ? HOST_BUDGET : limit;
+    }
   }
 
   boolean isGpu() {

@@ -27,7 +27,7 @@ record Train(
   }
 
   static Train of(Matrix matrix) {
-    return new Train(matrix, new int[] {0, matrix.rows()}, 1, true, null);
+    return new Train(matrix, new int[] {0, matrix.isEmpty() ? 0 : matrix.rows()}, 1, true, null);
   }
 
   int rows() {
