@@ -26,6 +26,54 @@ HWY_INLINE Vector saturating(Vector a, Vector b) {
   return hn::SaturatedSub(hn::Max(a, b), hn::Min(a, b));
 }
 
+using FloatTag = hn::ScalableTag<float>;
+constexpr int kFloats = hn::MaxLanes(FloatTag());
+
+// These two convert a vector's worth as `saturate` does. The compiler's own way takes twice as
+// long.
+template <class T>
+HWY_INLINE void widen(const T* source, float* target) {
+  const auto whole =
+      hn::PromoteTo(hn::RebindToSigned<FloatTag>(), hn::LoadU(hn::Rebind<T, FloatTag>(), source));
+  hn::StoreU(hn::ConvertTo(FloatTag(), whole), FloatTag(), target);
+}
+
+template <class T>
+HWY_INLINE void narrow(const float* source, T* target) {
+  const auto values = hn::LoadU(FloatTag(), source);
+  const auto numbers = hn::IfThenZeroElse(hn::IsNaN(values), values);
+  const auto clamped =
+      hn::Clamp(numbers, hn::Set(FloatTag(), kLowest<T>), hn::Set(FloatTag(), kHighest<T>));
+  const auto whole = hn::BitCast(hn::RebindToUnsigned<FloatTag>(), hn::NearestInt(clamped));
+  const hn::Rebind<BitsOf<T>, FloatTag> bits;
+  hn::StoreU(hn::TruncateTo(bits, whole), bits, reinterpret_cast<BitsOf<T>*>(target));
+}
+
+// Returns how many values it has done.
+template <class Functor, class T>
+HWY_INLINE int64_t applyInFloats(const T* a, const T* b, T* result, int64_t count,
+                                 const Factors& factors) {
+  if constexpr (std::is_same_v<Functor, Multiply> && std::is_same_v<T, uint8_t>) {
+    if (factors.alpha == 1) {  // and so the products are whole numbers of 16 bits
+      CUDEV4J_SIMD
+      for (int64_t i = 0; i < count; ++i)
+        result[i] = static_cast<T>(std::min<uint16_t>(a[i] * b[i], kHighest<T>));
+      return count;
+    }
+  }
+  int64_t done = 0;
+  for (; done + kFloats <= count; done += kFloats) {
+    float left[kFloats];
+    float right[kFloats];
+    widen(a + done, left);
+    widen(b + done, right);
+    CUDEV4J_SIMD
+    for (int i = 0; i < kFloats; ++i) left[i] = Functor::apply(left[i], right[i], factors);
+    narrow(left, result + done);
+  }
+  return done;
+}
+
 // With kAlike the values have type T in memory. Otherwise they have been converted to it, to work
 // in.
 template <class Functor, class T, bool kAlike>
@@ -44,6 +92,10 @@ void apply(const void* first, const void* second, void* results, int64_t count,
       hn::StoreU(saturating<Functor>(hn::LoadU(tag, a + done), hn::LoadU(tag, b + done)), tag,
                  result + done);
     }
+  }
+  if constexpr (kAlike && sizeof(T) <= 2 &&
+                std::is_same_v<typename Functor::template Work<T>, float>) {
+    done = applyInFloats<Functor>(a, b, result, count, factors);
   }
   CUDEV4J_SIMD
   for (int64_t i = done; i < count; ++i) {
