@@ -19,6 +19,7 @@
     <module>presets/cudev4j</module>
     <module>reference-data</module>
     <module>conformance</module>
+    <module>compatibility</module>
     <module>benchmarks</module>
     <module>examples</module>
   </modules>
@@ -26,10 +27,12 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.parameters>true</maven.compiler.parameters>
     <platform>linux-x86_64</platform>
     <javacpp.version>1.5.14</javacpp.version>
     <opencv.version>4.14.0-${javacpp.version}</opencv.version>
     <openblas.version>0.3.34-${javacpp.version}</openblas.version>
+    <cuda.preset.version>13.3-9.25-${javacpp.version}</cuda.preset.version>
     <jmh.version>1.37</jmh.version>
   </properties>
 
@@ -121,6 +124,9 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+              </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>
               </googleJavaFormat>
@@ -164,7 +170,7 @@
             </dependencies>
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/.ci/checkstyle.xml</configLocation>
-              <sourceDirectories>${project.basedir}/src/main/java</sourceDirectories>
+              <sourceDirectories>${project.basedir}/src/main/java,${project.basedir}/src/build/java</sourceDirectories>
               <testSourceDirectories>${project.basedir}/src/test/java</testSourceDirectories>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <consoleOutput>true</consoleOutput>

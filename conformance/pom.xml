@@ -33,6 +33,19 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>cuda</artifactId>
+      <version>${cuda.preset.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>cuda</artifactId>
+      <version>${cuda.preset.version}</version>
+      <classifier>${platform}</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
@@ -65,6 +78,9 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>-Xmx1g</argLine>
+          <environmentVariables>
+            <OPENCV_OPENCL_RUNTIME>disabled</OPENCV_OPENCL_RUNTIME>
+          </environmentVariables>
         </configuration>
         <executions>
           <execution>

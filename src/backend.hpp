@@ -26,6 +26,11 @@ class Stream {
  public:
   virtual ~Stream() = default;
   virtual void synchronize() = 0;
+  // For a GPU, as cudev4j.h describes.
+  virtual void* share() { return nullptr; }
+  virtual bool enter(void* /*handle*/) { return true; }
+  virtual void leave() {}
+
   virtual void copy(const View& source, const View& target) = 0;
   virtual void transform(const TransformTask& task) = 0;
   virtual void reduce(const ReduceTask& task) = 0;
@@ -69,10 +74,13 @@ class Device {
 namespace cpu {
 void configure(int threads, const std::string& simd);
 std::unique_ptr<Device> open();
+void reduceSpan(Reduction reduction, Depth depth, const uint8_t* a, const uint8_t* b, int count,
+                double* fields);
 }  // namespace cpu
 
 namespace cuda {
 int count();
+int locate(const void* address);
 std::unique_ptr<Device> open(int number);
 }  // namespace cuda
 

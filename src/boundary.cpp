@@ -95,6 +95,14 @@ cudev4j_result cudev4j_free(int64_t device, int pinned, int64_t address) {
   return guarded([&] { at<Device>(device)->free(pinned != 0, at<void>(address)); });
 }
 
+cudev4j_result cudev4j_locate(int64_t address) {
+  return guarded([&] { return cuda::locate(at<void>(address)); });
+}
+
+void cudev4j_move(int64_t target, int64_t source, int64_t bytes) {
+  std::memcpy(at<void>(target), at<void>(source), bytes);
+}
+
 cudev4j_result cudev4j_stream_create(int64_t device) {
   return guarded([&] { return addressOf(at<Device>(device)->createStream().release()); });
 }
@@ -105,6 +113,18 @@ cudev4j_result cudev4j_stream_destroy(int64_t stream) {
 
 cudev4j_result cudev4j_stream_synchronize(int64_t stream) {
   return guarded([&] { at<Stream>(stream)->synchronize(); });
+}
+
+cudev4j_result cudev4j_stream_handle(int64_t stream) {
+  return addressOf(at<Stream>(stream)->share());
+}
+
+cudev4j_result cudev4j_stream_enter(int64_t stream, int64_t handle) {
+  return guarded([&] { return at<Stream>(stream)->enter(at<void>(handle)) ? 1 : 0; });
+}
+
+cudev4j_result cudev4j_stream_leave(int64_t stream) {
+  return guarded([&] { at<Stream>(stream)->leave(); });
 }
 
 cudev4j_result cudev4j_stream_lend(int64_t stream, int64_t address, int64_t bytes) {
@@ -144,6 +164,12 @@ cudev4j_result cudev4j_reduce(int64_t stream, int reduction, int64_t custom, int
                                 viewOf(mask),
                                 {viewOf(target), field}});
   });
+}
+
+void cudev4j_reduce_span(int reduction, int depth, int64_t a, int64_t b, int count,
+                         int64_t fields) {
+  cpu::reduceSpan(static_cast<Reduction>(reduction), static_cast<Depth>(depth), at<uint8_t>(a),
+                  at<uint8_t>(b), count, at<double>(fields));
 }
 
 cudev4j_result cudev4j_describe_reducer(int64_t custom) {

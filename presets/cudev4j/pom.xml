@@ -17,6 +17,7 @@
     <cuda.architectures>75-real;80-real;90</cuda.architectures>
     <native.strict>OFF</native.strict>
     <native.directory>${project.build.directory}/native</native.directory>
+    <overloads.directory>${project.build.directory}/generated-sources/overloads</overloads.directory>
   </properties>
 
   <dependencies>
@@ -60,6 +61,22 @@
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
+          <execution>
+            <id>write-overloads</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>src/build/java/Overloads.java</argument>
+                <argument>src/main/overloads</argument>
+                <argument>${overloads.directory}/io/github/cudev4j</argument>
+              </arguments>
+              <sourceRoot>${overloads.directory}</sourceRoot>
+            </configuration>
+          </execution>
           <execution>
             <id>compile-native</id>
             <phase>process-classes</phase>

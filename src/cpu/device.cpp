@@ -3,7 +3,7 @@
 
 #include "cpu/operations.hpp"
 #include "cpu/simd.hpp"
-#include "cpu/threads.hpp"
+#include "cpu/tiles.hpp"
 
 namespace cudev4j::cpu {
 namespace {
@@ -16,10 +16,15 @@ class CpuStream final : public Stream {
 
   void copy(const View& source, const View& target) override {
     const bool whole = source.isContinuous() && target.isContinuous();
-    const int64_t bytes = source.rowBytes() * (whole ? source.rows : 1);
-    for (int y = 0; y < (whole ? 1 : source.rows); ++y) {
-      std::memcpy(target.row(y), source.row(y), bytes);
-    }
+    const int64_t bytes = source.rowBytes() * source.rows;
+    const Tiles tiles =
+        Tiles::alongRows(whole ? 1 : source.rows, whole ? bytes : source.rowBytes(), kTileBytes);
+    parallelFor(tiles.count(), workersFor(2 * bytes), [&](int64_t index, int /*worker*/) {
+      const Tile tile = tiles[index];
+      for (int64_t y = tile.top; y < tile.bottom; ++y) {
+        std::memcpy(target.row(y) + tile.left, source.row(y) + tile.left, tile.right - tile.left);
+      }
+    });
   }
 
   void transform(const TransformTask& task) override { cpu::transform(task); }

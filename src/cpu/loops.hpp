@@ -20,7 +20,7 @@ struct TransformKernels {
 };
 
 TransformKernels kernelsFor(const TransformTask& task);
-ReducerKernels kernelsFor(const ReduceTask& task);
+ReducerKernels kernelsFor(ReducerChoice choice);
 
 // Null for doubles, which need no converting.
 ConvertLoop converterFromDoubles(Depth depth);

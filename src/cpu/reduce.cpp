@@ -15,7 +15,7 @@ class Reducing {
   Reducing(const Stream& stream, const ReduceTask& task)
       : stream_(stream),
         task_(task),
-        kernels_(task.custom == nullptr ? kernelsFor(task) : task.custom->cpu),
+        kernels_(task.custom == nullptr ? kernelsFor(task.choice()) : task.custom->cpu),
         converter_(converterFromDoubles(task.sink.target.depth)),
         channels_(task.a.channels),
         pixelBytes_(channels_ * bytesOf(task.a.depth)),
@@ -246,6 +246,15 @@ class Reducing {
 };
 
 }  // namespace
+
+void reduceSpan(Reduction reduction, Depth depth, const uint8_t* a, const uint8_t* b, int count,
+                double* fields) {
+  const ReducerKernels kernels = kernelsFor(ReducerChoice{reduction, depth, b != nullptr});
+  alignas(16) uint8_t state[kLargestReducer];
+  kernels.start(state, 1);
+  kernels.addRows(state, {{a, b, nullptr, count, 0}, 0, 0, 1}, 0);
+  for (int field = 0; field < kernels.fields; ++field) fields[field] = kernels.field(state, field);
+}
 
 void reduce(const Stream& stream, const ReduceTask& task) {
   constexpr int kNarrowRow = 4;  // whose values would fill too few lanes, so it is taken as a pixel

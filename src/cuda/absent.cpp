@@ -7,6 +7,8 @@ constexpr const char* kReason = "this build of cudev4j has no CUDA back end (nvc
 
 int count() { throw std::runtime_error(kReason); }
 
+int locate(const void* /*address*/) { return count(); }
+
 std::unique_ptr<Device> open(int /*number*/) { throw std::runtime_error(kReason); }
 
 }  // namespace cudev4j::cuda

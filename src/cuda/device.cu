@@ -5,6 +5,7 @@
 
 #include "cuda/host_result.hpp"
 #include "cuda/operations.cuh"
+#include "cudev4j.h"
 
 namespace cudev4j::cuda {
 namespace {
@@ -56,11 +57,14 @@ class GpuStream final : public Stream {
   // Apart from the constructor, so that the destructor undoes a half-finished start.
   void start() {
     context_.enter([&] {
-      check(cudaStreamCreateWithFlags(&launcher_.stream, cudaStreamNonBlocking));
+      check(cudaStreamCreateWithFlags(&own_, cudaStreamNonBlocking));
+      launcher_.stream = own_;
+      check(cudaEventCreateWithFlags(&ended_, cudaEventDisableTiming));
       constexpr size_t kBytes = sizeof(uint64_t) + kTickets * sizeof(unsigned);
       check(cudaMalloc(&launcher_.flag.word, kBytes));
       check(cudaMemsetAsync(launcher_.flag.word, 0, kBytes, launcher_.stream));
       launcher_.tickets = reinterpret_cast<unsigned*>(launcher_.flag.word + 1);
+      check(cudaStreamSynchronize(own_));
     });
   }
 
@@ -68,16 +72,46 @@ class GpuStream final : public Stream {
     try {
       context_.enter([&] {
         check(cudaFree(launcher_.flag.word));
-        if (launcher_.stream != nullptr) check(cudaStreamDestroy(launcher_.stream));
+        if (ended_ != nullptr) check(cudaEventDestroy(ended_));
+        if (own_ != nullptr) check(cudaStreamDestroy(own_));
       });
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the context is lost, and
                                        // these with it
     }
   }
 
+  // Once the handle is known, another library's work may follow our last result.
   void synchronize() override {
-    if (std::exchange(lastResult_, {}).arrives()) return;
-    context_.enter([&] { check(cudaStreamSynchronize(launcher_.stream)); });
+    if (std::exchange(lastResult_, {}).arrives() && !away_ && !shared_) return;
+    context_.enter([&] {
+      if (away_) check(cudaEventSynchronize(ended_));
+      check(cudaStreamSynchronize(launcher_.stream));
+    });
+    away_ = false;
+  }
+
+  void* share() override {
+    shared_ = true;
+    return own_;
+  }
+
+  // The stream's own has no work, as a queue is waited for before it changes hands.
+  bool enter(void* handle) override {
+    bool idle = false;
+    lastResult_ = {};
+    context_.enter([&] {
+      idle = cudaEventQuery(ended_) == cudaSuccess;
+      if (!idle) check(cudaStreamWaitEvent(static_cast<cudaStream_t>(handle), ended_));
+    });
+    launcher_.stream = static_cast<cudaStream_t>(handle);
+    away_ = false;
+    return idle;
+  }
+
+  void leave() override {
+    cudaStream_t other = std::exchange(launcher_.stream, own_);
+    away_ = true;
+    context_.enter([&] { check(cudaEventRecord(ended_, other)); });
   }
 
   void copy(const View& source, const View& target) override {
@@ -128,6 +162,10 @@ class GpuStream final : public Stream {
 
   const Context& context_;
   Launcher launcher_;
+  cudaStream_t own_ = nullptr;
+  cudaEvent_t ended_ = nullptr;  // follows the last work that went to a caller's stream
+  bool away_ = false;            // whether that is yet to be waited for
+  bool shared_ = false;
   HostResult lastResult_;  // of the last operation queued, if it has one
 };
 
@@ -195,6 +233,20 @@ int count() {
   }
   check(status);
   return gpus;
+}
+
+int locate(const void* address) {
+  // Unlike the runtime's function, the driver's starts no GPU.
+  static auto* const ask =
+      driverFunction<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes");
+  CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                 CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  unsigned type = 0;
+  int number = 0;
+  void* answers[] = {&type, &number};
+  check(static_cast<cudaError_t>(ask(2, asked, answers, reinterpret_cast<CUdeviceptr>(address))));
+  if (type == 0) return CUDEV4J_PAGEABLE;
+  return type == CU_MEMORYTYPE_HOST ? CUDEV4J_PINNED : CUDEV4J_ON_FIRST_GPU + number;
 }
 
 std::unique_ptr<Device> open(int number) {

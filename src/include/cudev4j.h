@@ -40,10 +40,26 @@ cudev4j_result cudev4j_device_free_bytes(int64_t device);
 cudev4j_result cudev4j_allocate(int64_t device, int pinned, int64_t bytes);
 cudev4j_result cudev4j_free(int64_t device, int pinned, int64_t address);
 
+/* Says what an address is to CUDA. Memory on GPU n is CUDEV4J_ON_FIRST_GPU + n. */
+enum { CUDEV4J_PAGEABLE = 0, CUDEV4J_PINNED = 1, CUDEV4J_ON_FIRST_GPU = 2 };
+cudev4j_result cudev4j_locate(int64_t address);
+
+/* Copies host memory at once. */
+void cudev4j_move(int64_t target, int64_t source, int64_t bytes);
+
 /* A stream serves one thread at a time. */
 cudev4j_result cudev4j_stream_create(int64_t device);
 cudev4j_result cudev4j_stream_destroy(int64_t stream);
 cudev4j_result cudev4j_stream_synchronize(int64_t stream);
+
+/* Returns a GPU stream's own cudaStream_t. */
+cudev4j_result cudev4j_stream_handle(int64_t stream);
+
+/* Between these two, a GPU stream's operations go to a cudaStream_t of the caller's, after its own
+ * earlier ones. The first returns 1 if those have ended. The handle is not used after the second.
+ */
+cudev4j_result cudev4j_stream_enter(int64_t stream, int64_t handle);
+cudev4j_result cudev4j_stream_leave(int64_t stream);
 
 /* Lends device memory to the stream's operations, in place of what was lent before. */
 cudev4j_result cudev4j_stream_lend(int64_t stream, int64_t address, int64_t bytes);
@@ -66,6 +82,11 @@ cudev4j_result cudev4j_transform(int64_t stream, int operation, int work, const 
 cudev4j_result cudev4j_reduce(int64_t stream, int reduction, int64_t custom, int axis, int field,
                               int needs_reference, const cudev4j_matrix* a, const cudev4j_matrix* b,
                               const cudev4j_matrix* mask, const cudev4j_matrix* target);
+
+/* Reduces 1 to 8192 consecutive values at once, on the CPU, and writes the first stream's fields as
+ * doubles. `b` may be 0. With no stream or tiles to set up, it takes a third of the time of a small
+ * cudev4j_reduce. */
+void cudev4j_reduce_span(int reduction, int depth, int64_t a, int64_t b, int count, int64_t fields);
 
 /* Returns 8 times a custom reducer's number of fields, plus the depth that it takes. */
 cudev4j_result cudev4j_describe_reducer(int64_t custom);

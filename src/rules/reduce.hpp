@@ -58,6 +58,12 @@ struct Sink {
 
 struct CustomReducer;
 
+struct ReducerChoice {
+  Reduction reduction;
+  Depth depth;
+  bool twoInputs;
+};
+
 struct ReduceTask {
   Reduction reduction;
   const CustomReducer* custom;
@@ -68,6 +74,8 @@ struct ReduceTask {
   View mask;  // no data to select everything
   Sink sink;
 
+  [[nodiscard]] ReducerChoice choice() const { return {reduction, a.depth, b.data != nullptr}; }
+
   [[nodiscard]] bool isContinuous() const {
     return a.hasNoGaps() && b.hasNoGaps() && mask.hasNoGaps();
   }
@@ -76,26 +84,27 @@ struct ReduceTask {
 // Calls `visit(source, reducer)` for a built-in reduction of magnitudes. Norms of two inputs have a
 // second stream, for the relative form.
 template <class T, class Visit>
-auto withMagnitudeReducer(const ReduceTask& task, Visit visit) {
+auto withMagnitudeReducer(ReducerChoice choice, Visit visit) {
   const auto choose = [&](auto source, [[maybe_unused]] auto extremesSource) {
     using V = typename decltype(source)::Value;
-    if (task.reduction == Reduction::kMagnitudes) return visit(source, Sum<V, Itself<V>>{});
-    if (task.reduction == Reduction::kSquares) return visit(source, Sum<V, Square<V>>{});
+    if (choice.reduction == Reduction::kMagnitudes) return visit(source, Sum<V, Itself<V>>{});
+    if (choice.reduction == Reduction::kSquares) return visit(source, Sum<V, Square<V>>{});
     if constexpr (!std::is_same_v<T, Half>) {
-      if (task.reduction != Reduction::kMagnitudeRange) return visit(extremesSource, Extremes<V>{});
+      if (choice.reduction != Reduction::kMagnitudeRange)
+        return visit(extremesSource, Extremes<V>{});
     }
     return visit(source, Range<V>{});
   };
   using Single = std::conditional_t<std::is_unsigned_v<T>, Values<T>, Magnitudes<T>>;
-  return task.b.data == nullptr ? choose(Single{}, Single{})
-                                : choose(Distances<T, 2>{}, Distances<T, 1>{});
+  return !choice.twoInputs ? choose(Single{}, Single{})
+                           : choose(Distances<T, 2>{}, Distances<T, 1>{});
 }
 
 // Calls `visit(source, reducer)` for a built-in reduction of one input's values.
 template <class T, class Visit>
-auto withValueReducer(const ReduceTask& task, Visit visit) {
+auto withValueReducer(ReducerChoice choice, Visit visit) {
   // clang-format off
-  switch (task.reduction) {
+  switch (choice.reduction) {
     case Reduction::kSumAndCount: return visit(Values<T>{}, SumAndCount<T>{});
     case Reduction::kMoments: return visit(Values<T>{}, Moments<T>{});
     case Reduction::kStatistics: return visit(Values<T>{}, Statistics<T>{});
@@ -109,18 +118,18 @@ auto withValueReducer(const ReduceTask& task, Visit visit) {
 
 // Calls `visit(source, reducer)` for a built-in reduction of elements of type T.
 template <class T, class Visit>
-auto withReducer(const ReduceTask& task, Visit visit) {
+auto withReducer(ReducerChoice choice, Visit visit) {
   if constexpr (std::is_same_v<T, uint8_t>) {
     const auto bits = [&](auto reducer) {
-      return task.b.data == nullptr ? visit(Values<T>{}, reducer) : visit(Flips{}, reducer);
+      return !choice.twoInputs ? visit(Values<T>{}, reducer) : visit(Flips{}, reducer);
     };
-    if (task.reduction == Reduction::kBits) return bits(Sum<T, SetCells<1>>{});
-    if (task.reduction == Reduction::kBitPairs) return bits(Sum<T, SetCells<2>>{});
+    if (choice.reduction == Reduction::kBits) return bits(Sum<T, SetCells<1>>{});
+    if (choice.reduction == Reduction::kBitPairs) return bits(Sum<T, SetCells<2>>{});
   }
   if constexpr (!std::is_same_v<T, Half>) {
-    if (task.reduction < Reduction::kMagnitudeExtremes) return withValueReducer<T>(task, visit);
+    if (choice.reduction < Reduction::kMagnitudeExtremes) return withValueReducer<T>(choice, visit);
   }
-  return withMagnitudeReducer<T>(task, visit);
+  return withMagnitudeReducer<T>(choice, visit);
 }
 
 template <class Visit>

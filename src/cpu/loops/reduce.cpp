@@ -23,9 +23,9 @@ struct Compiled {
   }
 };
 
-ReducerKernels reduceKernels(const ReduceTask& task) {
-  return withElement(task.a.depth, [&](auto type) {
-    return withReducer<decltype(type)>(task, [](auto source, auto reducer) {
+ReducerKernels reduceKernels(ReducerChoice choice) {
+  return withElement(choice.depth, [&](auto type) {
+    return withReducer<decltype(type)>(choice, [](auto source, auto reducer) {
       using Source = decltype(source);
       using Reducer = decltype(reducer);
       return kernelsOf<Source, Reducer, Compiled<Source, Reducer>>();
@@ -40,7 +40,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace cudev4j::cpu {
 
-ReducerKernels kernelsFor(const ReduceTask& task) { return CUDEV4J_DISPATCH(reduceKernels)(task); }
+ReducerKernels kernelsFor(ReducerChoice choice) { return CUDEV4J_DISPATCH(reduceKernels)(choice); }
 
 }  // namespace cudev4j::cpu
 #endif

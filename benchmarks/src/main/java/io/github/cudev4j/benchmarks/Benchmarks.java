@@ -27,6 +27,7 @@ public final class Benchmarks {
               MatchWorkload.ALL,
               PairsWorkload.ALL,
               LearnedWorkload.ALL,
+              HostWorkload.ALL,
               ArrayWorkload.ALL,
               CoreWorkload.ALL)
           .flatMap(List::stream)
@@ -60,7 +61,11 @@ public final class Benchmarks {
         List<String> medians = new ArrayList<>();
         System.out.printf("%-20s", workload.id());
         for (Contender contender : workload.contenders()) {
-          String median = String.format(Locale.ROOT, "%.2f", medianMicros(workload, contender));
+          String median =
+              String.format(
+                  Locale.ROOT,
+                  workload.callsPerSample() > 1 ? "%.3f" : "%.2f",
+                  medianMicros(workload, contender) / workload.callsPerSample());
           System.out.printf("  %s %10s us", contender, median);
           medians.add(median);
         }

@@ -13,6 +13,13 @@ record CoreWorkload(String id, int rows, int cols, int type, Call ours, Call the
   static final List<Workload> ALL =
       List.of(
           new CoreWorkload(
+              "cpu-tiny",
+              1,
+              10,
+              CV_32F,
+              (a, b, out) -> Core.norm(a),
+              (a, b, out) -> org.opencv.core.Core.norm(a)),
+          new CoreWorkload(
               "cpu-subtract", 2160, 3840, CV_8UC3, Core::subtract, org.opencv.core.Core::subtract),
           new CoreWorkload(
               "cpu-norm2",
@@ -40,6 +47,11 @@ record CoreWorkload(String id, int rows, int cols, int type, Call ours, Call the
   }
 
   @Override
+  public int callsPerSample() {
+    return rows == 1 ? 1000 : 1;
+  }
+
+  @Override
   public List<Contender> contenders() {
     return List.of(Contender.CUDEV4J, Contender.OPENCV_CPU);
   }
@@ -51,6 +63,11 @@ record CoreWorkload(String id, int rows, int cols, int type, Call ours, Call the
     Mat out = new Mat();
     resources.keep(out::release);
     Call call = contender == Contender.CUDEV4J ? ours : theirs;
-    return () -> call.run(a, b, out);
+    int calls = callsPerSample();
+    return () -> {
+      for (int i = 0; i < calls; i++) {
+        call.run(a, b, out);
+      }
+    };
   }
 }

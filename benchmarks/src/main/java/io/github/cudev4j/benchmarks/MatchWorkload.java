@@ -103,7 +103,7 @@ record MatchWorkload(
       return List.of(Contender.CUDEV4J, Contender.OPENCV_CPU);
     }
     return kind == Kind.PLAIN && k == 2 && Math.max(queries, trainRows) <= 8192
-        ? List.of(Contender.values())
+        ? List.of(Contender.CUDEV4J, Contender.OPENCV_CUDA, Contender.OPENCV_CPU)
         : List.of(Contender.CUDEV4J, Contender.OPENCV_CUDA);
   }
 
@@ -115,7 +115,7 @@ record MatchWorkload(
     return switch (contender) {
       case CUDEV4J -> ours(inputs, resources);
       case OPENCV_CUDA -> openCvCuda(inputs, resources);
-      case OPENCV_CPU -> openCvCpu(inputs, resources);
+      default -> openCvCpu(inputs, resources);
     };
   }
 

@@ -8,12 +8,18 @@ interface Workload {
   enum Contender {
     CUDEV4J,
     OPENCV_CUDA,
-    OPENCV_CPU
+    OPENCV_CPU,
+    LIST_ALONE
   }
 
   String id();
 
   boolean onGpu();
+
+  /** Returns how many calls make one sample, for a call that is too short to time alone. */
+  default int callsPerSample() {
+    return 1;
+  }
 
   /** Returns cudev4j, then the peer that is recorded beside it, then any other. */
   List<Contender> contenders();

@@ -24,6 +24,17 @@ class MatcherApiTest extends OnDevice {
   private static final Matcher L2 = Matcher.of(Norm.L2);
 
   @Test
+  void sendsOnlyLargeSearchesOfHostMemoryToGpu() {
+    Matcher matcher = Matcher.of(Norm.L2);
+    Matrix few = device.allocate(20, 128, MatrixType.F32);
+    Matrix many = device.allocate(20_000, 128, MatrixType.F32);
+
+    assertThat(matcher.estimate(few, few).prefersGpu()).isFalse();
+    assertThat(matcher.estimate(few.roi(0, 0, 128, 1), many).prefersGpu()).isFalse();
+    assertThat(matcher.estimate(many, many).prefersGpu()).isTrue();
+  }
+
+  @Test
   void ordersFlatArraysByQueryThenDistanceThenRow() {
     Matrix query = upload(Mats.column(0, Double.NaN, 10));
     Matches matches = L2.knnMatch(query, upload(Mats.column(9, 2, -2, 12)), 2);

@@ -14,6 +14,8 @@ import org.bytedeco.javacpp.PointerScope;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.opencv.core.Core;
 import org.opencv.core.CvType;
 import org.opencv.core.Mat;
 
@@ -29,6 +31,19 @@ class MatrixTest extends OnDevice {
 
     assertThat(MatrixType.ofOpenCv(back.type())).isEqualTo(depth.channels(3));
     assertThat(Mats.values(back)).isEqualTo(Mats.values(region));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1100, 70_001})
+  void uploadsLargeRegionsWhole(int rows) {
+    Mat mat = new Mat(rows, 1000, CvType.CV_8U);
+    Core.randu(mat, 0, 256);
+    Mat region = mat.colRange(1, 998);
+    Matrix target = device.allocate(rows, 999, MatrixType.U8).roi(2, 0, 997, rows);
+    try (Matrix view = Matrices.view(region)) {
+      view.copyTo(target);
+    }
+    assertThat(Core.norm(Matrices.toMat(target), region, Core.NORM_INF)).isZero();
   }
 
   @Test

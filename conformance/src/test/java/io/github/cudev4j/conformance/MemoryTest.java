@@ -61,9 +61,13 @@ class MemoryTest extends OnDevice {
   @Test
   void returnsAllMemoryWhenDeviceCloses() {
     Descriptors inputs = Descriptors.sift(500, 500);
-    L2.match(upload(inputs.query()), upload(inputs.train()));
     device.close();
-    assertThat(device.memoryUse().reservedBytes()).isZero();
+    long keptByDropIns = device.memoryUse().reservedBytes();
+    device = Device.best();
+    L2.match(upload(inputs.query()), upload(inputs.train()));
+    assertThat(device.memoryUse().reservedBytes()).isGreaterThan(keptByDropIns);
+    device.close();
+    assertThat(device.memoryUse().reservedBytes()).isEqualTo(keptByDropIns);
   }
 
   @Test

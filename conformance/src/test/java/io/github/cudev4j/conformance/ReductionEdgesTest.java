@@ -199,7 +199,7 @@ class ReductionEdgesTest extends OnDevice {
     assertThrows(() -> Core.norm(bytes, row(CV_8S, 1, 2)), "b is 1x2 S8C1; expected 1x2 U8C1");
     assertThrows(() -> Core.norm(bytes, 3), "normType is 3");
     assertThrows(() -> Core.norm(row(CV_32F, 1), NORM_HAMMING), "expected U8 for HAMMING");
-    assertThrows(() -> Core.norm(bytes, NORM_L2, row(CV_8S, 1, 1)), "mask is CV_8SC1");
+    assertThrows(() -> Core.norm(bytes, NORM_L2, row(CV_8S, 1, 1)), "mask is S8C1");
     assertThrows(() -> Core.minMaxLoc(bytes, row(CV_8U, 1)), "mask is 1x1");
     assertThrows(() -> Core.minMaxLoc(cube), "3 dimensions");
     assertThrows(() -> Core.minMaxLoc(new Mat(1, 1, CV_16F)), "F16");

@@ -6,8 +6,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** A started device with its pools of memory and queues. All {@link Device} handles share it. */
 final class Backend {
@@ -16,10 +18,17 @@ final class Backend {
   final long handle;
   final String name;
 
+  /** Stands for any of a GPU's memory that the caller keeps valid. */
+  final Memory borrowedMemory = new Memory(0, Memory.Kind.GPU, this, null);
+
   private final Pool ownMemory;
   private final Pool pinnedMemory;
   private final Set<Queue> queues = ConcurrentHashMap.newKeySet();
   private final Deque<Queue> idleQueues = new ConcurrentLinkedDeque<>();
+
+  /** The queue that was returned last, which is quicker to take from here. */
+  private final AtomicReference<@Nullable Queue> spare = new AtomicReference<>();
+
   private final AtomicLong liveBytes = new AtomicLong();
   private final AtomicInteger handles = new AtomicInteger();
 
@@ -65,7 +74,7 @@ final class Backend {
   }
 
   Queue borrowQueue() {
-    Queue queue = idleQueues.poll();
+    Queue queue = idleQueue();
     if (queue == null) {
       queue = new Queue(this, obtain(() -> Native.streamCreate(handle), "a stream"));
       queues.add(queue);
@@ -78,8 +87,16 @@ final class Backend {
     try {
       queue.synchronize();
     } finally {
-      idleQueues.push(queue);
+      Queue earlier = spare.getAndSet(queue);
+      if (earlier != null) {
+        idleQueues.push(earlier);
+      }
     }
+  }
+
+  private @Nullable Queue idleQueue() {
+    Queue queue = spare.getAndSet(null);
+    return queue != null ? queue : idleQueues.poll();
   }
 
   void openHandle() {
@@ -94,7 +111,7 @@ final class Backend {
 
   /** Returns to the system all memory that nothing is using. */
   private void trim() {
-    for (Queue queue = idleQueues.poll(); queue != null; queue = idleQueues.poll()) {
+    for (Queue queue = idleQueue(); queue != null; queue = idleQueue()) {
       queues.remove(queue);
       queue.destroy();
     }

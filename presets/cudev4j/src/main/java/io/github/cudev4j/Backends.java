@@ -2,6 +2,7 @@ package io.github.cudev4j;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Starts devices, and chooses among them by the {@code cudev4j.*} system properties. */
@@ -10,7 +11,11 @@ final class Backends {
   private static final String DEVICE = "cudev4j.device";
   private static final String THREADS = "cudev4j.threads";
 
+  private static final Pattern THREAD_COUNT = Pattern.compile("[1-9]\\d{0,2}");
+  private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
+
   private static volatile @Nullable Choice automatic;
+  private static volatile @Nullable Backend cpu;
 
   private Backends() {}
 
@@ -18,6 +23,15 @@ final class Backends {
   record Choice(Backend backend, @Nullable String whyNotGpu) {}
 
   static Backend cpu() {
+    Backend known = cpu;
+    if (known == null) {
+      known = startCpu();
+      cpu = known;
+    }
+    return known;
+  }
+
+  private static Backend startCpu() {
     return STARTED.computeIfAbsent(
         Native.CPU,
         number -> {
@@ -48,32 +62,25 @@ final class Backends {
     };
   }
 
-  /**
-   * Returns the back end for work on the caller's host memory.
-   *
-   * @param coreMicros about how long one CPU core would take
-   * @param bytes what the GPU would have to copy, in and out
-   */
-  static Backend forHostData(double coreMicros, long bytes) {
-    double gpuMicros = 100 + bytes / 10_000.0; // a call's fixed costs, and 10 GB/s
-    boolean cpuIsSooner = coreMicros / Math.min(threads(), 1 + coreMicros / 50) < gpuMicros;
-    return cpuIsSooner ? forSmallWork() : best().backend();
+  static Backend forHostData(HostWork work) {
+    return work.prefersGpu() ? best().backend() : forSmallWork();
   }
 
   static Backend forSmallWork() {
-    return setting().equals("auto") ? cpu() : best().backend();
+    String setting = setting();
+    return setting.equals("auto") || setting.equals("cpu") ? cpu() : best().backend();
   }
 
   private static String setting() {
     return System.getProperty(DEVICE, "auto");
   }
 
-  private static int threads() {
+  static int threads() {
     String setting = System.getProperty(THREADS);
     if (setting == null) {
-      return Runtime.getRuntime().availableProcessors();
+      return PROCESSORS;
     }
-    if (!setting.matches("[1-9]\\d{0,2}")) {
+    if (!THREAD_COUNT.matcher(setting).matches()) {
       throw Arguments.invalid(THREADS, '"' + setting + '"', "1 to 999");
     }
     return Integer.parseInt(setting);

@@ -2,6 +2,7 @@ package io.github.cudev4j;
 
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
@@ -21,10 +22,22 @@ public final class Device implements AutoCloseable {
 
   private final AtomicBoolean closed = new AtomicBoolean();
 
+  private final boolean counted;
+
   private Device(Backends.Choice choice) {
-    this.choice = choice;
-    backend = choice.backend();
+    this(choice, true);
     backend.openHandle();
+  }
+
+  private Device(Backends.Choice choice, boolean counted) {
+    this.choice = choice;
+    this.counted = counted;
+    backend = choice.backend();
+  }
+
+  static Device uncounted(Backend backend) {
+    return new Device(
+        new Backends.Choice(backend, backend.isGpu() ? null : "the CPU was asked for"), false);
   }
 
   /**
@@ -97,14 +110,18 @@ public final class Device implements AutoCloseable {
 
   /** Makes a stream, on which work runs in order while the caller goes on. */
   public Stream newStream() {
-    return whileOpen(() -> new Stream(backend, owner));
+    return whileOpen(() -> new Stream(backend, owner, OptionalLong.empty()));
+  }
+
+  Stream newStream(long cudaStream) {
+    return whileOpen(() -> new Stream(backend, owner, OptionalLong.of(cudaStream)));
   }
 
   @Override
   public void close() {
     boolean wasOpen = !closed.getAndSet(true);
     Reclaimer.closeAll(owner);
-    if (wasOpen) {
+    if (wasOpen && counted) {
       backend.closeHandle();
     }
   }

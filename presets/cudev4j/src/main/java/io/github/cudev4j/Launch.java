@@ -1,7 +1,6 @@
 package io.github.cudev4j;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +12,8 @@ final class Launch implements AutoCloseable {
   private static final long[] ABSENT = new long[6];
 
   private final Queue queue;
-  private final List<Matrix> operands = new ArrayList<>(4);
+  private Matrix[] operands = new Matrix[4];
+  private int count;
   private final Temporaries temporaries;
   private @Nullable Matrix written;
   private @Nullable Matrix wanted;
@@ -25,7 +25,10 @@ final class Launch implements AutoCloseable {
 
   /** Takes a matrix that the kernels can reach as it is. */
   long[] direct(Matrix matrix) {
-    operands.add(matrix);
+    if (count == operands.length) {
+      operands = Arrays.copyOf(operands, 2 * count);
+    }
+    operands[count++] = matrix;
     return matrix.fields();
   }
 
@@ -56,7 +59,7 @@ final class Launch implements AutoCloseable {
   }
 
   void run(LongUnaryOperator operation) {
-    queue.run(operation, operands.toArray(new Matrix[0]));
+    queue.run(operation, operands, count);
     if (written != null && wanted != null && !queue.backend.reaches(wanted)) {
       Copies.enqueue(queue, written, wanted);
     }
@@ -91,6 +94,7 @@ final class Launch implements AutoCloseable {
     long[] first = input(a);
     long[] second = input(b);
     long[] selection = input(mask);
+    Frame frame = queue.frame;
     run(
         stream ->
             Native.reduce(
@@ -100,10 +104,10 @@ final class Launch implements AutoCloseable {
                 axis,
                 field,
                 needsReference,
-                first,
-                second,
-                selection,
-                target));
+                frame.pass(first),
+                frame.pass(second),
+                frame.pass(selection),
+                frame.pass(target)));
   }
 
   @Override

@@ -18,9 +18,6 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Matcher {
-  // What one AVX-512 core compares in a microsecond, in bytes of row pairs.
-  private static final double BYTES_PER_CORE_MICRO = 200_000;
-
   private final Metric metric;
   private final Tests tests;
   private final Allowed allowed;
@@ -89,9 +86,7 @@ public final class Matcher {
   /** Like {@link #mask}, with one for each image of an index. An empty mask allows every pair. */
   public Matcher masks(List<Matrix> masks) {
     return new Matcher(
-        metric,
-        tests,
-        new Allowed(List.copyOf(Objects.requireNonNull(masks, "masks")), allowed.guidance()));
+        metric, tests, new Allowed(Arguments.noNulls("masks", masks), allowed.guidance()));
   }
 
   /**
@@ -153,6 +148,11 @@ public final class Matcher {
     return later(query, train, stream, within(radius));
   }
 
+  /** Says where {@code auto} would run a search if both sets viewed host memory, and why. */
+  public HostWork estimate(Matrix query, TrainSet train) {
+    return estimate(Arguments.open("query", query), (int) Train.read(train, Train::rows));
+  }
+
   private Matcher withRatio(float ratio, boolean inclusive) {
     if (!(ratio > 0 && ratio <= 1)) {
       throw Arguments.invalid("ratio", ratio, "more than 0, and at most 1");
@@ -194,7 +194,7 @@ public final class Matcher {
         set,
         train -> {
           Backend home = Placement.homeOf(checkedInputs(query, train));
-          return (home != null ? home : forHostData(query, train))
+          return (home != null ? home : Backends.forHostData(estimate(query, train.rows())))
               .call(queue -> enqueue(queue, this, query, train, steps).take(queue));
         });
   }
@@ -223,12 +223,12 @@ public final class Matcher {
     }
   }
 
-  private Backend forHostData(Matrix query, Train train) {
-    double pairs = (double) query.rows() * train.rows();
+  private HostWork estimate(Matrix query, int trainRows) {
+    double pairs = (double) query.rows() * trainRows;
     double copied =
-        ((double) query.rows() + train.rows()) * query.rowBytes()
+        ((double) query.rows() + trainRows) * query.rowBytes()
             + (allowed.masks().isEmpty() ? 0 : pairs);
-    return Backends.forHostData(pairs * query.rowBytes() / BYTES_PER_CORE_MICRO, (long) copied);
+    return HostWork.of(pairs, query.rowBytes(), copied);
   }
 
   /** Returns the matrices that have a say in where the work runs. */

@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Matrix implements Operand, TrainSet, AutoCloseable {
   private static final Object NO_OWNER = new Object();
-  private static final long LARGEST = 1L << 48;
-
   private final Memory memory;
   private final long address;
   private final long step;
@@ -41,6 +39,18 @@ public final class Matrix implements Operand, TrainSet, AutoCloseable {
     claim = Reclaimer.watch(this, owner, step * rows, memory::close);
   }
 
+  private Matrix(Memory borrowed, long address, long step, int rows, int cols, MatrixType type) {
+    memory = borrowed;
+    this.address = address;
+    this.step = step;
+    this.rows = rows;
+    this.cols = cols;
+    this.type = type;
+    owner = NO_OWNER;
+    root = this;
+    claim = null;
+  }
+
   private Matrix(Matrix parent, long offset, int width, int height, MatrixType type) {
     memory = parent.memory;
     step = parent.step;
@@ -55,7 +65,7 @@ public final class Matrix implements Operand, TrainSet, AutoCloseable {
 
   static Matrix allocate(
       Backend backend, Object owner, boolean pinned, int rows, int cols, MatrixType type) {
-    long step = checkedRowBytes(rows, cols, type);
+    long step = Extents.rowBytes(rows, cols, type);
     return new Matrix(backend.allocate(step * rows, pinned), owner, step, rows, cols, type);
   }
 
@@ -66,7 +76,7 @@ public final class Matrix implements Operand, TrainSet, AutoCloseable {
 
   /** Like {@link #view(Buffer, int, int, MatrixType, long)}, with no gap between the rows. */
   public static Matrix view(Buffer buffer, int rows, int cols, MatrixType type) {
-    return view(buffer, rows, cols, type, checkedRowBytes(rows, cols, type));
+    return view(buffer, rows, cols, type, Extents.rowBytes(rows, cols, type));
   }
 
   /**
@@ -76,7 +86,7 @@ public final class Matrix implements Operand, TrainSet, AutoCloseable {
    * @param step the bytes from the start of one row to the start of the next
    */
   public static Matrix view(Buffer buffer, int rows, int cols, MatrixType type, long step) {
-    long extent = checkedExtent(rows, cols, type, step);
+    long extent = Extents.of(rows, cols, type, step);
     long address = Buffers.addressOf(buffer, type.depth(), extent);
     Memory.Kind kind = buffer.isReadOnly() ? Memory.Kind.READ_ONLY_HOST : Memory.Kind.HOST;
     Runnable keepAlive = () -> Objects.requireNonNull(buffer); // by capturing it
@@ -93,9 +103,6 @@ public final class Matrix implements Operand, TrainSet, AutoCloseable {
   public static Matrix wrap(
       long address, int rows, int cols, MatrixType type, long step, Runnable release) {
     Objects.requireNonNull(release, "release");
-    if (checkedExtent(rows, cols, type, step) > 0 && address == 0) {
-      throw Arguments.invalid("address", 0, "that of the matrix's first element");
-    }
     return over(new Memory(address, Memory.Kind.HOST, null, release), step, rows, cols, type);
   }
 
@@ -239,6 +246,11 @@ public final class Matrix implements Operand, TrainSet, AutoCloseable {
     return new Matrix(this, 0, Math.toIntExact(rowBytes() / other.bytes()), rows, other);
   }
 
+  /** Returns the bytes of a continuous matrix as one row of another type. */
+  Matrix asRow(MatrixType other) {
+    return new Matrix(this, 0, Math.toIntExact(rowBytes() * rows / other.bytes()), 1, other);
+  }
+
   /** Returns whether each element begins and ends where the other matrix's does. */
   boolean coincides(Matrix other) {
     return address == other.address
@@ -309,32 +321,14 @@ public final class Matrix implements Operand, TrainSet, AutoCloseable {
     return address + (rows - 1) * step + rowBytes();
   }
 
-  private static Matrix over(Memory memory, long step, int rows, int cols, MatrixType type) {
-    int alignment = type.depth().bytes();
-    if (memory.address % alignment != 0) {
-      throw Arguments.invalid("the data", "misaligned", "an address divisible by " + alignment);
-    }
+  static Matrix over(Memory memory, long step, int rows, int cols, MatrixType type) {
+    Extents.check(memory.address, rows, cols, type, step);
     return new Matrix(memory, NO_OWNER, step, rows, cols, type);
   }
 
-  private static long checkedRowBytes(int rows, int cols, MatrixType type) {
-    Arguments.atLeast("rows", rows, 0);
-    long bytes =
-        (long) Arguments.atLeast("cols", cols, 0) * Objects.requireNonNull(type, "type").bytes();
-    if (bytes > LARGEST / Math.max(rows, 1)) {
-      throw Arguments.invalid("the size", rows + "x" + cols + " " + type, "at most 2^48 bytes");
-    }
-    return bytes;
-  }
-
-  /** Returns the bytes from the start of the first row to the end of the last. */
-  private static long checkedExtent(int rows, int cols, MatrixType type, long step) {
-    long rowBytes = checkedRowBytes(rows, cols, type);
-    int unit = type.depth().bytes();
-    if (step < rowBytes || step % unit != 0 || step > LARGEST / Math.max(rows, 1)) {
-      throw Arguments.invalid(
-          "step", step, "a multiple of " + unit + " that holds a row's " + rowBytes + " bytes");
-    }
-    return rows == 0 || cols == 0 ? 0 : (rows - 1) * step + rowBytes;
+  static Matrix borrowed(
+      Memory memory, long address, long step, int rows, int cols, MatrixType type) {
+    Extents.check(address, rows, cols, type, step);
+    return new Matrix(memory, address, step, rows, cols, type);
   }
 }

@@ -2,6 +2,7 @@ package io.github.cudev4j;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /**
  * The type of a matrix's elements.
@@ -19,6 +20,11 @@ public record MatrixType(Depth depth, int channels) {
   private static final List<Depth> DEPTHS = List.of(Depth.values());
   private static final int MOST_CHANNELS = 512;
 
+  private static final MatrixType[] USUAL =
+      IntStream.range(0, 4 * DEPTHS.size())
+          .mapToObj(MatrixType::numbered)
+          .toArray(MatrixType[]::new);
+
   /** Checks the components. */
   public MatrixType {
     Objects.requireNonNull(depth, "depth");
@@ -27,7 +33,12 @@ public record MatrixType(Depth depth, int channels) {
 
   /** Returns the type that OpenCV 4 numbers so, such as {@code CV_8UC3}. */
   public static MatrixType ofOpenCv(int type) {
-    Arguments.inRange("type", type, 0, DEPTHS.size() * MOST_CHANNELS - 1);
+    return type >= 0 && type < USUAL.length
+        ? USUAL[type]
+        : numbered(Arguments.inRange("type", type, 0, DEPTHS.size() * MOST_CHANNELS - 1));
+  }
+
+  private static MatrixType numbered(int type) {
     return DEPTHS.get(type % DEPTHS.size()).channels(type / DEPTHS.size() + 1);
   }
 

@@ -13,6 +13,9 @@ final class Memory {
     GPU
   }
 
+  /** Stands for any host memory that the caller keeps valid. */
+  static final Memory BORROWED = new Memory(0, Kind.HOST, null, null);
+
   private static final int CLOSED = 1;
   private static final int USER = 2;
 
@@ -22,10 +25,12 @@ final class Memory {
   /** Where work on this memory runs; null for a view of the caller's, which may go anywhere. */
   final @Nullable Backend home;
 
-  private final Runnable release;
+  /** Null for borrowed memory, whose users are not counted. */
+  private final @Nullable Runnable release;
+
   private final AtomicInteger state = new AtomicInteger();
 
-  Memory(long address, Kind kind, @Nullable Backend home, Runnable release) {
+  Memory(long address, Kind kind, @Nullable Backend home, @Nullable Runnable release) {
     this.address = address;
     this.kind = kind;
     this.home = home;
@@ -34,17 +39,18 @@ final class Memory {
 
   /** Keeps the block until {@link #drop}. Returns false, and keeps nothing, if it is closed. */
   boolean hold() {
-    return (state.getAndUpdate(s -> (s & CLOSED) == 0 ? s + USER : s) & CLOSED) == 0;
+    return release == null
+        || (state.getAndUpdate(s -> (s & CLOSED) == 0 ? s + USER : s) & CLOSED) == 0;
   }
 
   void drop() {
-    if (state.addAndGet(-USER) == CLOSED) {
+    if (release != null && state.addAndGet(-USER) == CLOSED) {
       Reclaimer.runQuietly(release);
     }
   }
 
   void close() {
-    if (state.getAndUpdate(s -> s | CLOSED) == 0) {
+    if (release != null && state.getAndUpdate(s -> s | CLOSED) == 0) {
       Reclaimer.runQuietly(release);
     }
   }

@@ -13,8 +13,10 @@ import org.bytedeco.javacpp.annotation.Platform;
 final class Native {
   static final int CPU = -1;
   static final long OUT_OF_MEMORY = -2;
+  static final long PAGEABLE = 0;
+  static final long ON_FIRST_GPU = 2;
 
-  /** The type of a {@code long[]} from {@link Matrix#fields}. */
+  /** The type of {@link Matrix#fields}, as an array or in a {@link Frame}. */
   private static final String MATRIX = "const cudev4j_matrix*";
 
   private static final String PREPARED = "const cudev4j_prepared*";
@@ -58,6 +60,12 @@ final class Native {
   @Name("cudev4j_free")
   static native long free(long device, boolean pinned, long address);
 
+  @Name("cudev4j_locate")
+  static native long locate(long address);
+
+  @Name("cudev4j_move")
+  static native void move(long target, long source, long bytes);
+
   @Name("cudev4j_stream_create")
   static native long streamCreate(long device);
 
@@ -67,22 +75,31 @@ final class Native {
   @Name("cudev4j_stream_synchronize")
   static native long streamSynchronize(long stream);
 
+  @Name("cudev4j_stream_handle")
+  static native long streamHandle(long stream);
+
+  @Name("cudev4j_stream_enter")
+  static native long streamEnter(long stream, long cudaStream);
+
+  @Name("cudev4j_stream_leave")
+  static native long streamLeave(long stream);
+
   @Name("cudev4j_stream_lend")
   static native long streamLend(long stream, long address, long bytes);
 
   @Name("cudev4j_copy")
-  static native long copy(long stream, @Cast(MATRIX) long[] source, @Cast(MATRIX) long[] target);
+  static native long copy(long stream, @Cast(MATRIX) long source, @Cast(MATRIX) long target);
 
   @Name("cudev4j_transform")
   static native long transform(
       long stream,
       int operation,
       int work,
-      @Const double[] numbers,
-      @Cast(MATRIX) long[] a,
-      @Cast(MATRIX) long[] b,
-      @Cast(MATRIX) long[] mask,
-      @Cast(MATRIX) long[] target);
+      @Cast("const double*") long numbers,
+      @Cast(MATRIX) long a,
+      @Cast(MATRIX) long b,
+      @Cast(MATRIX) long mask,
+      @Cast(MATRIX) long target);
 
   @Name("cudev4j_reduce")
   static native long reduce(
@@ -92,10 +109,13 @@ final class Native {
       int axis,
       int field,
       boolean needsReference,
-      @Cast(MATRIX) long[] a,
-      @Cast(MATRIX) long[] b,
-      @Cast(MATRIX) long[] mask,
-      @Cast(MATRIX) long[] target);
+      @Cast(MATRIX) long a,
+      @Cast(MATRIX) long b,
+      @Cast(MATRIX) long mask,
+      @Cast(MATRIX) long target);
+
+  @Name("cudev4j_reduce_span")
+  static native void reduceSpan(int reduction, int depth, long a, long b, int count, long fields);
 
   @Name("cudev4j_describe_reducer")
   static native long describeReducer(long custom);
@@ -103,18 +123,18 @@ final class Native {
   @Name("cudev4j_match")
   static native long match(
       long stream,
-      @Cast(MATRIX) long[] query,
-      @Cast(MATRIX) long[] train,
-      @Cast(PREPARED) long[] prepared,
+      @Cast(MATRIX) long query,
+      @Cast(MATRIX) long train,
+      @Cast(PREPARED) long prepared,
       int norm,
       float radius,
-      @Cast(MATRIX) long[] mask,
+      @Cast(MATRIX) long mask,
       int guide,
-      @Cast(MATRIX) long[] terms,
+      @Cast(MATRIX) long terms,
       boolean transposed,
       int k,
-      @Cast(MATRIX) long[] starts,
-      @Cast(MATRIX) long[] table);
+      @Cast(MATRIX) long starts,
+      @Cast(MATRIX) long table);
 
   @Name("cudev4j_prepared_bytes")
   static native long preparedBytes(long stream, @Cast(MATRIX) long[] train, int norm);

@@ -21,6 +21,14 @@ public final class Pending<T> implements AutoCloseable {
     return stream.backend.call(outcome::fetch);
   }
 
+  Outcome<T> outcome() {
+    return outcome;
+  }
+
+  Stream stream() {
+    return stream;
+  }
+
   /** Releases the result's memory. */
   @Override
   public void close() {

@@ -2,7 +2,6 @@ package io.github.cudev4j;
 
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +45,7 @@ final class Search implements AutoCloseable {
   /** Apart from the constructor, so that {@link #close} undoes a half-finished start. */
   void start(Matrix query, Allowed allowed) {
     Matrix rows = train.matrix();
-    if (queries > 0 && rows != null && rows.rows() > 0) {
+    if (queries > 0 && rows != null && train.rows() > 0) {
       Prepared prepared =
           train.index() == null ? null : train.index().prepared(queue.backend, metric);
       inputs =
@@ -67,7 +66,7 @@ final class Search implements AutoCloseable {
         queries,
         places,
         table -> run(false, radius, places, null, table),
-        table -> Matches.ofTable(queries, query -> query * places, table, train));
+        new TableLayout(queries, places, train));
   }
 
   /** Counts, waits for the counts, and then finds. */
@@ -89,7 +88,7 @@ final class Search implements AutoCloseable {
         1,
         table ->
             run(false, radius, 0, temporaries.pinned(1, starts.length, COUNT).put(starts), table),
-        table -> Matches.ofTable(queries, query -> starts[query], table, train));
+        new TableLayout(queries, TableLayout.UNEVEN, starts, train));
   }
 
   Outcome<Matches> select(Tests tests) {
@@ -99,7 +98,7 @@ final class Search implements AutoCloseable {
         (int) outputs,
         1,
         kept -> select(tests, kept),
-        choices -> Matches.ofChoices(queries, choices, train));
+        new TableLayout(queries, TableLayout.CHOICES, train));
   }
 
   private void select(Tests tests, Matrix kept) {
@@ -119,13 +118,12 @@ final class Search implements AutoCloseable {
     temporaries.close();
   }
 
-  private Outcome<Matches> result(
-      int rows, int cols, Consumer<Matrix> fill, Function<int[], Matches> read) {
+  private Outcome<Matches> result(int rows, int cols, Consumer<Matrix> fill, TableLayout layout) {
     Matrix table = Matrix.allocate(queue.backend, owner, false, rows, cols, MATCH);
     if (!table.isEmpty()) {
       table.closeOnFailure(() -> fill.accept(table));
     }
-    return new Outcome<>(table, host -> read.apply(host.get(new int[2 * rows * cols])));
+    return new Outcome<>(table, layout);
   }
 
   private Matrix nearestTable(boolean backward, int k) {
@@ -145,22 +143,23 @@ final class Search implements AutoCloseable {
       long[] terms = launch.input(given.terms());
       long[] offsets = launch.input(starts);
       long[] target = launch.direct(table);
+      Frame frame = queue.frame;
       launch.run(
           stream ->
               Native.match(
                   stream,
-                  left,
-                  right,
-                  prepared,
+                  frame.pass(left),
+                  frame.pass(right),
+                  frame.pass(prepared),
                   metric.code(),
                   radius,
-                  mask,
+                  frame.pass(mask),
                   given.shape(),
-                  terms,
+                  frame.pass(terms),
                   backward,
                   k,
-                  offsets,
-                  target));
+                  frame.pass(offsets),
+                  frame.pass(target)));
     }
   }
 

@@ -1,6 +1,7 @@
 package io.github.cudev4j;
 
 import java.lang.ref.Reference;
+import java.util.OptionalLong;
 import java.util.function.Function;
 
 /**
@@ -18,10 +19,10 @@ public final class Stream implements AutoCloseable {
   private final Loan loan;
   private final Reclaimer.Claim claim;
 
-  Stream(Backend backend, Object owner) {
+  Stream(Backend backend, Object owner, OptionalLong wrapped) {
     this.backend = backend;
     this.owner = owner;
-    loan = new Loan(backend.borrowQueue());
+    loan = new Loan(backend.borrowQueue(), wrapped);
     claim = Reclaimer.watch(this, owner, 0, loan::end);
   }
 
@@ -29,7 +30,7 @@ public final class Stream implements AutoCloseable {
   public void synchronize() {
     call(
         queue -> {
-          queue.synchronize();
+          queue.await(backend.isGpu());
           return queue;
         });
   }
@@ -48,6 +49,10 @@ public final class Stream implements AutoCloseable {
     }
   }
 
+  long cudaHandle() {
+    return call(queue -> loan.wrapped.orElseGet(() -> queue.ask(Native::streamHandle)));
+  }
+
   /** Like {@link #synchronize}, but a closed stream will do. */
   void await() {
     loan.await();
@@ -56,9 +61,11 @@ public final class Stream implements AutoCloseable {
   /** The use of a queue. It does not refer to the stream, so that a forgotten one can be found. */
   private static final class Loan {
     private final Queue queue;
+    private final OptionalLong wrapped;
     private boolean ended;
 
-    Loan(Queue queue) {
+    Loan(Queue queue, OptionalLong wrapped) {
+      this.wrapped = wrapped;
       this.queue = queue;
     }
 
@@ -66,7 +73,7 @@ public final class Stream implements AutoCloseable {
       if (ended) {
         throw new IllegalStateException("the stream is closed");
       }
-      return work.apply(queue);
+      return wrapped.isPresent() ? queue.callOn(wrapped.getAsLong(), work) : work.apply(queue);
     }
 
     synchronized void await() {

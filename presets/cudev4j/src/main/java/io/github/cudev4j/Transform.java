@@ -63,8 +63,12 @@ record Transform(
   private record Plan(Code code, Depth work, @Nullable Scalar scalar) {}
 
   static void zero(Queue queue, Matrix target) {
+    Matrix bits =
+        target.type().depth() == Depth.F16
+            ? target.as(Depth.U16.channels(target.type().channels()))
+            : target;
     new Transform(Code.FILL, Scalar.of(0), null, 0, 0, 0)
-        .enqueue(queue, target.type().depth(), null, target);
+        .enqueue(queue, bits.type().depth(), null, bits);
   }
 
   /** {@code depth} is that of the first operand that is a matrix. */
@@ -91,17 +95,18 @@ record Transform(
       long[] first = a instanceof Matrix matrix ? launch.input(matrix) : scalarFields;
       long[] second = b instanceof Scalar ? scalarFields : launch.input((Matrix) b);
       long[] selection = launch.input(mask);
+      Frame frame = queue.frame;
       launch.run(
           stream ->
               Native.transform(
                   stream,
                   plan.code().functor,
                   plan.work().code(),
-                  numbers,
-                  first,
-                  second,
-                  selection,
-                  output));
+                  frame.pass(numbers),
+                  frame.pass(first),
+                  frame.pass(second),
+                  frame.pass(selection),
+                  frame.pass(output)));
     }
   }
 

@@ -1,12 +1,14 @@
 package io.github.cudev4j.opencv;
 
+import io.github.cudev4j.Interop;
 import io.github.cudev4j.Matches;
+import io.github.cudev4j.dropin.Array;
+import java.lang.ref.Reference;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.opencv.core.CvException;
 import org.opencv.core.CvType;
-import org.opencv.core.Mat;
 import org.opencv.core.MatOfDMatch;
 
 /** Writes matches as OpenCV's Java API holds them: rows of four floats. */
@@ -17,28 +19,19 @@ final class DMatches {
 
   private DMatches() {}
 
-  static void requireExactIndices(Matches matches) {
-    for (int i = 0; i < matches.size(); i++) {
-      int index =
-          Math.max(matches.queryIndex(i), Math.max(matches.trainIndex(i), matches.imageIndex(i)));
-      if (index > LARGEST_INDEX) {
-        throw new CvException(
-            "a match has the index "
-                + index
-                + ", and a MatOfDMatch holds indices as floats; expected at most "
-                + LARGEST_INDEX
-                + " (Matcher has no such limit)");
-      }
-    }
-  }
-
   /** Replaces the target's contents with all the matches. Null stands for none. */
   static void store(@Nullable Matches matches, MatOfDMatch target) {
     Objects.requireNonNull(target, "matches");
-    if (matches == null) {
-      target.create(0, 1, CvType.CV_32FC4);
-    } else {
-      store(matches, 0, matches.size(), target);
+    int[] fields = matches == null ? new int[0] : fieldsOf(matches);
+    target.create(fields.length / FIELDS, 1, CvType.CV_32FC4);
+    try {
+      Array column = Array.ofMat(target.nativeObj);
+      int run = target.isContinuous() ? fields.length : FIELDS;
+      for (int first = 0; first < fields.length; first += run) {
+        Interop.write(column.data() + first / FIELDS * column.step(), fields, first, run);
+      }
+    } finally {
+      Reference.reachabilityFence(target);
     }
   }
 
@@ -47,31 +40,44 @@ final class DMatches {
    * match.
    */
   static void store(@Nullable Matches matches, List<MatOfDMatch> target, boolean compact) {
-    Objects.requireNonNull(target, "matches").clear();
+    Objects.requireNonNull(target, "matches");
+    int[] fields = matches == null ? new int[0] : fieldsOf(matches);
+    target.clear();
     for (int query = 0; matches != null && query < matches.queryCount(); query++) {
-      if (matches.end(query) > matches.start(query)) {
+      int start = matches.start(query);
+      int count = matches.end(query) - start;
+      if (count > 0 || !compact) {
         MatOfDMatch row = new MatOfDMatch();
-        store(matches, matches.start(query), matches.end(query), row);
-        target.add(row);
-      } else if (!compact) {
-        MatOfDMatch row = new MatOfDMatch();
-        row.create(0, 0, CvType.CV_32FC4);
+        row.create(count, Math.min(count, 1), CvType.CV_32FC4);
+        if (count > 0) {
+          Interop.write(Array.ofMat(row.nativeObj).data(), fields, start * FIELDS, count * FIELDS);
+        }
         target.add(row);
       }
     }
   }
 
-  private static void store(Matches matches, int start, int end, Mat target) {
-    float[] fields = new float[(end - start) * FIELDS];
-    for (int i = start, at = 0; i < end; i++, at += FIELDS) {
-      fields[at] = matches.queryIndex(i);
-      fields[at + 1] = matches.trainIndex(i);
-      fields[at + 2] = matches.imageIndex(i);
-      fields[at + 3] = matches.distance(i);
+  /** Returns the floats' bits. */
+  private static int[] fieldsOf(Matches matches) {
+    int[] fields = new int[Math.multiplyExact(matches.size(), FIELDS)];
+    for (int i = 0, at = 0; i < matches.size(); i++, at += FIELDS) {
+      fields[at] = exactly(matches.queryIndex(i));
+      fields[at + 1] = exactly(matches.trainIndex(i));
+      fields[at + 2] = exactly(matches.imageIndex(i));
+      fields[at + 3] = Float.floatToRawIntBits(matches.distance(i));
     }
-    target.create(end - start, 1, CvType.CV_32FC4);
-    if (end > start) {
-      target.put(0, 0, fields);
+    return fields;
+  }
+
+  private static int exactly(int index) {
+    if (index > LARGEST_INDEX) {
+      throw new CvException(
+          "a match has the index "
+              + index
+              + ", and a MatOfDMatch holds indices as floats; expected at most "
+              + LARGEST_INDEX
+              + " (Matcher has no such limit)");
     }
+    return Float.floatToRawIntBits(index);
   }
 }

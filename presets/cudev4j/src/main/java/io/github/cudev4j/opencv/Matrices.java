@@ -18,7 +18,7 @@ public final class Matrices {
    */
   public static Matrix view(Mat mat) {
     if (requirePlane(mat).empty()) {
-      return borrow(mat);
+      return over(mat, () -> {});
     }
     Mat share;
     try {
@@ -27,11 +27,6 @@ public final class Matrices {
       Reference.reachabilityFence(mat);
     }
     return over(share, share::release);
-  }
-
-  /** Like {@link #view}, for the length of a call during which the Mat keeps its elements. */
-  static Matrix borrow(Mat mat) {
-    return over(requirePlane(mat), () -> Objects.requireNonNull(mat)); // captured to stay reachable
   }
 
   /** Copies a 2-D Mat to a new matrix on a device. */

@@ -1,14 +1,16 @@
-package io.github.cudev4j.opencv;
+package io.github.cudev4j.dropin;
 
 import io.github.cudev4j.Aggregate;
 import io.github.cudev4j.Comparison;
 import io.github.cudev4j.Norm;
 import java.util.List;
-import org.opencv.core.Core;
 
 /** Translates OpenCV's constants. */
 final class Constants {
-  private static final List<Norm> NORMS = List.of(Norm.values());
+  static final int NORM_RELATIVE = 8;
+
+  private static final int NORM_TYPE_MASK = 7;
+  private static final Norm[] NORMS = Norm.values();
   private static final List<Comparison> COMPARISONS = List.of(Comparison.values());
   private static final List<Aggregate> AGGREGATES =
       List.of(
@@ -18,7 +20,7 @@ final class Constants {
 
   static Norm norm(int normType) {
     for (Norm norm : NORMS) {
-      if (norm.toOpenCv() == (normType & Core.NORM_TYPE_MASK)) {
+      if (norm.toOpenCv() == (normType & NORM_TYPE_MASK)) {
         return norm;
       }
     }
@@ -42,6 +44,6 @@ final class Constants {
 
   private static IllegalArgumentException unknown(String name, int number, String prefix) {
     return new IllegalArgumentException(
-        name + " is " + number + "; expected one of Core's " + prefix + " constants");
+        name + " is " + number + "; expected one of OpenCV's " + prefix + " constants");
   }
 }

@@ -1,0 +1,123 @@
+package io.github.cudev4j;
+
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.OptionalInt;
+
+/**
+ * Raw addresses and CUDA streams, for adapters to other libraries. The size of the memory at an
+ * address cannot be checked, nor can a stream's handle.
+ */
+public final class Interop {
+  private Interop() {}
+
+  /** Like {@link Matrix#wrap}, for the memory of whichever GPU holds the address. */
+  public static Matrix wrapOnGpu(
+      long address, int rows, int cols, MatrixType type, long step, Runnable release) {
+    return Matrix.over(
+        new Memory(
+            address, Memory.Kind.GPU, gpuAt(address), Objects.requireNonNull(release, "release")),
+        step,
+        rows,
+        cols,
+        type);
+  }
+
+  /**
+   * Views memory that the caller keeps valid until all work on it has ended. This is quicker than
+   * wrapping it, and the matrix needs no closing.
+   */
+  public static Matrix borrow(
+      long address, int rows, int cols, MatrixType type, long step, boolean onGpu) {
+    return Matrix.borrowed(
+        onGpu ? gpuAt(address).borrowedMemory : Memory.BORROWED, address, step, rows, cols, type);
+  }
+
+  /**
+   * Returns a handle to a GPU, or for -1 to the CPU, which does not keep the device's idle memory
+   * from being returned.
+   */
+  public static Device lastingDevice(int number) {
+    return Device.uncounted(number == Native.CPU ? Backends.cpu() : Backends.cuda(number));
+  }
+
+  /** Returns the address of a matrix's first element. It is valid until the matrix is closed. */
+  public static long addressOf(Matrix matrix) {
+    return Arguments.open("matrix", matrix).address();
+  }
+
+  /** Returns the number of the GPU whose memory holds a matrix, if one does. */
+  public static OptionalInt gpuOf(Matrix matrix) {
+    Backend gpu = Placement.gpuOf(Arguments.open("matrix", matrix));
+    return gpu == null ? OptionalInt.empty() : OptionalInt.of(gpu.number);
+  }
+
+  /**
+   * Makes a stream that queues its work on a {@code cudaStream_t} of that GPU, or with 0 on CUDA's
+   * default stream. The handle must be valid while work is being queued, and is never destroyed.
+   */
+  public static Stream wrapStream(Device gpu, long handle) {
+    if (!Objects.requireNonNull(gpu, "gpu").isGpu()) {
+      throw Arguments.invalid("gpu", gpu, "a GPU");
+    }
+    return gpu.newStream(handle);
+  }
+
+  /** Returns a GPU stream's {@code cudaStream_t}. It is valid until the stream is closed. */
+  public static long handleOf(Stream stream) {
+    if (!Objects.requireNonNull(stream, "stream").backend.isGpu()) {
+      throw Arguments.invalid("stream", "on " + stream.backend.name, "one on a GPU");
+    }
+    return stream.cudaHandle();
+  }
+
+  /**
+   * Returns a copy of at most 1024 bytes of host memory, which this thread's next call of the
+   * library may overwrite.
+   */
+  public static ByteBuffer read(long address, int bytes) {
+    Frame frame = Frame.ofThisThread();
+    Native.move(frame.address, address, Arguments.inRange("bytes", bytes, 0, Frame.BYTES));
+    return frame.bytes;
+  }
+
+  /** Copies part of an array to host memory. */
+  public static void write(long address, int[] values, int first, int count) {
+    Objects.checkFromIndexSize(first, count, values.length);
+    Frame frame = Frame.ofThisThread();
+    for (int done = 0, some; done < count; done += some) {
+      some = Math.min(count - done, Frame.BYTES / Integer.BYTES);
+      for (int i = 0; i < some; i++) {
+        frame.bytes.putInt(i * Integer.BYTES, values[first + done + i]);
+      }
+      Native.move(
+          address + (long) done * Integer.BYTES, frame.address, (long) some * Integer.BYTES);
+    }
+  }
+
+  /** Returns the length of the row of S32 that {@link #pack} fills. */
+  public static int packedLength(Pending<Matches> matches) {
+    return PackedMatches.length(matches.outcome());
+  }
+
+  /**
+   * Queues a copy of a result, on the stream that computes it, in a form that only {@link #unpack}
+   * reads.
+   */
+  public static void pack(Pending<Matches> matches, Matrix row) {
+    matches.stream().call(queue -> PackedMatches.write(queue, matches.outcome(), row));
+  }
+
+  /** Reads what {@link #pack} wrote, in the same version of this library. */
+  public static Matches unpack(Matrix row) {
+    return PackedMatches.read(row);
+  }
+
+  private static Backend gpuAt(long address) {
+    long place = Native.check(Native.locate(address));
+    if (place < Native.ON_FIRST_GPU) {
+      throw Arguments.invalid("address", "0x" + Long.toHexString(address), "one in a GPU's memory");
+    }
+    return Backends.cuda((int) (place - Native.ON_FIRST_GPU));
+  }
+}
