@@ -165,8 +165,8 @@ class PackedScan {
     const int64_t first = part_.firstQuery + firstQuery;
     const int count = std::min(kPanelQueries, part_.queries - firstQuery);
     HWY_ALIGN uint32_t allowed[kPanelQueries] = {};
-    if (plan_.task.mask
-            .transposed) {  // NOLINT(bugprone-branch-clone): it cannot see into the loops
+    // NOLINTNEXTLINE(bugprone-branch-clone): it cannot see into the loops
+    if (plan_.task.mask.transposed) {
       CUDEV4J_SIMD
       for (int i = 0; i < count; ++i)
         allowed[i] = static_cast<uint32_t>(guide.allows(row, first + i));

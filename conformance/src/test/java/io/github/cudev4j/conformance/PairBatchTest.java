@@ -60,6 +60,7 @@ class PairBatchTest extends OnDevice {
     }
   }
 
+  @Tag("large")
   @ParameterizedTest(name = "{0}")
   @MethodSource("io.github.cudev4j.conformance.MatchCases#small")
   void matchesEveryKindOfInput(MatchCase example) {

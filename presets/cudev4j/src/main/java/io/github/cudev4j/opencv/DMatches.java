@@ -6,6 +6,7 @@ import io.github.cudev4j.dropin.Array;
 import java.lang.ref.Reference;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.opencv.core.CvException;
 import org.opencv.core.CvType;
@@ -16,6 +17,8 @@ final class DMatches {
   private static final int FIELDS = 4; // queryIdx, trainIdx, imgIdx, distance
 
   private static final int LARGEST_INDEX = 1 << 24;
+
+  private static final int FEWEST_FOR_THREADS = 1024;
 
   private DMatches() {}
 
@@ -41,20 +44,29 @@ final class DMatches {
    */
   static void store(@Nullable Matches matches, List<MatOfDMatch> target, boolean compact) {
     Objects.requireNonNull(target, "matches");
-    int[] fields = matches == null ? new int[0] : fieldsOf(matches);
+    List<MatOfDMatch> rows = matches == null ? List.of() : rowsOf(matches, compact);
     target.clear();
-    for (int query = 0; matches != null && query < matches.queryCount(); query++) {
-      int start = matches.start(query);
-      int count = matches.end(query) - start;
-      if (count > 0 || !compact) {
-        MatOfDMatch row = new MatOfDMatch();
-        row.create(count, Math.min(count, 1), CvType.CV_32FC4);
-        if (count > 0) {
-          Interop.write(Array.ofMat(row.nativeObj).data(), fields, start * FIELDS, count * FIELDS);
-        }
-        target.add(row);
-      }
-    }
+    target.addAll(rows);
+  }
+
+  /**
+   * Making these takes several times as long as the search, so many are made on several threads.
+   */
+  private static List<MatOfDMatch> rowsOf(Matches matches, boolean compact) {
+    int[] fields = fieldsOf(matches);
+    IntStream queries = IntStream.range(0, matches.queryCount());
+    return (matches.queryCount() < FEWEST_FOR_THREADS ? queries : queries.parallel())
+        .filter(query -> !compact || matches.end(query) > matches.start(query))
+        .mapToObj(
+            query -> rowOf(fields, matches.start(query), matches.end(query) - matches.start(query)))
+        .toList();
+  }
+
+  private static MatOfDMatch rowOf(int[] fields, int start, int count) {
+    MatOfDMatch row = new MatOfDMatch();
+    row.create(count, Math.min(count, 1), CvType.CV_32FC4);
+    Interop.write(Array.ofMat(row.nativeObj).data(), fields, start * FIELDS, count * FIELDS);
+    return row;
   }
 
   /** Returns the floats' bits. */
