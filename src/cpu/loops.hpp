@@ -17,6 +17,7 @@ struct TransformKernels {
   ConvertLoop loadB;
   ConvertLoop store;
   ApplyLoop apply;
+  ApplyLoop applyStreaming;  // as `apply` and then `stream` would, or null
 };
 
 TransformKernels kernelsFor(const TransformTask& task);
@@ -30,6 +31,10 @@ const uint8_t* spreadMask(const uint8_t* mask, int pixels, int channels, uint8_t
 
 // Copies the values whose byte of the mask is not zero.
 void blend(const uint8_t* source, uint8_t* target, const uint8_t* mask, int count, int valueBytes);
+
+// Copies without reading the target into the caches. Other threads see it after `finishStreaming`.
+void stream(const uint8_t* source, uint8_t* target, int bytes);
+void finishStreaming();
 
 // Sorts pixels' values by channel: `pixels` of the first, then of the second, and so on.
 void separate(const void* values, void* planes, int pixels, int channels, int valueBytes);

@@ -51,7 +51,9 @@ class Reducing {
         int64_t{a.cols} * channels_ <= (channels_ == 1 ? kShortRow : 4 * kShortRow);
     if (fewValues && task_.isContinuous() && (channels_ == 1 || task_.mask.data == nullptr))
       return shortRowsToColumn();
-    if (channels_ == 1 && a.cols <= kChunkValues) return rowsToColumn();
+    if (channels_ == 1 ? a.cols <= kChunkValues
+                       : a.isContinuous() && a.rowBytes() <= kBufferBytes / 2)
+      return rowsToColumn();
     // Only a few long rows are cut.
     const int64_t parts = a.rows >= kMostTiles ? 1 : ceilDiv(kMostTiles, a.rows);
     const Tiles tiles = Tiles::alongRows(
@@ -171,13 +173,23 @@ class Reducing {
     });
   }
 
+  // Several channels need continuous rows that fit a buffer.
   void rowsToColumn() {
     const View& a = task_.a;
-    const auto height =
-        static_cast<int>(std::min<int64_t>(ceilDiv(kTileBytes, a.rowBytes()), kBlockRows));
+    const int64_t fitting =
+        channels_ == 1 ? ceilDiv(kTileBytes, a.rowBytes()) : kBufferBytes / a.rowBytes();
+    const auto height = static_cast<int>(std::min<int64_t>(fitting, kBlockRows / channels_));
     inBlocksOfRows(height, [&](uint8_t* states, int64_t top, int rows) {
-      const Span first{a.row(top), nullptr, pixelAt(task_.mask, top, 0), a.cols, 0};
-      kernels_.addRows(states, {first, a.step, task_.mask.step, rows}, 0);
+      Buffer planes;
+      const int64_t step = channels_ == 1 ? a.step : a.rowBytes() / channels_;
+      if (channels_ > 1)
+        separate(a.row(top), planes.bytes, rows * a.cols, channels_, bytesOf(a.depth));
+      for (int64_t c = 0; c < channels_; ++c) {
+        const Span first{channels_ == 1 ? a.row(top) : planes.bytes + c * rows * step, nullptr,
+                         pixelAt(task_.mask, top, 0), a.cols, 0};
+        kernels_.addRows(states + c * rows * kernels_.stateBytes,
+                         {first, step, task_.mask.step, rows}, 0);
+      }
     });
   }
 

@@ -25,8 +25,9 @@ CUDEV4J_INLINE T mergeLanes(T* lanes, Merge merge) {
   }
 }
 
-// A span as one stream of a source sees it.
-template <class Source, int kStream, bool kMasked>
+// A span as one stream of a source sees it. Overloads of addSpan in the namespace of `Isa` are
+// found too.
+template <class Source, int kStream, bool kMasked, class Isa>
 struct Typed {
   using T = typename Source::Element;
   using V = typename Source::Value;
@@ -54,13 +55,6 @@ struct Typed {
     const auto chosen = static_cast<Bits>(Bits{0} - static_cast<Bits>(has(i)));
     return bitCast<V>(static_cast<Bits>((bitCast<Bits>((*this)[i]) & chosen) |
                                         (bitCast<Bits>(otherwise) & ~chosen)));
-  }
-
-  // The values, with zeros for those that are not selected.
-  [[nodiscard]] CUDEV4J_INLINE const V* inMemory(V* __restrict buffer) const {
-    if constexpr (std::is_same_v<Source, Values<T>> && !kMasked) return a;
-    for (int i = 0; i < count; ++i) buffer[i] = at(i, V{});
-    return buffer;
   }
 
   // The hardware's prefetcher stops at each page. Asking for memory past the end does no harm.
@@ -106,33 +100,6 @@ CUDEV4J_INLINE double sumInLanes(const Row& span, int& i) {
   return mergeLanes<kWidth>(lanes, std::plus<>());
 }
 
-// Takes bytes two to a word, since widening them one by one takes three times as long.
-template <bool kSquares>
-CUDEV4J_INLINE uint32_t sumOfBytes(const uint8_t* bytes, int pairs) {
-  using Pair __attribute__((may_alias, aligned(1))) = uint16_t;
-  const auto* words = reinterpret_cast<const Pair*>(bytes);
-  int32_t sum = 0;
-  int i = 0;
-  if constexpr (!kSquares) {
-    constexpr int kWidth = kLanes / 2;
-    static_assert(kChunkValues / kLanes * 2 * UINT8_MAX <= UINT16_MAX);
-    uint16_t lanes[kWidth] = {};
-    for (; i + kWidth <= pairs; i += kWidth) {
-      CUDEV4J_SIMD
-      for (int j = 0; j < kWidth; ++j) lanes[j] += (words[i + j] & 0xFFU) + (words[i + j] >> 8U);
-    }
-    for (const uint16_t lane : lanes) sum += lane;
-  }
-  int32_t other = 0;
-  for (; i < pairs; ++i) {
-    const auto low = static_cast<int16_t>(words[i] & 0xFFU);
-    const auto high = static_cast<int16_t>(words[i] >> 8U);
-    sum += kSquares ? low * low : low;
-    other += kSquares ? high * high : high;
-  }
-  return sum + other;
-}
-
 template <class V, class Term, class Row>
 CUDEV4J_INLINE void addSpan(Sum<V, Term>& sum, const Row& span) {
   static_assert(kChunkValues <= Sum<V, Term>::kPartialTerms);
@@ -157,13 +124,6 @@ CUDEV4J_INLINE void addSpan(Sum<V, Term>& sum, const Row& span) {
           lanes[j] += static_cast<uint8_t>(termAt<V, Term>(span, i + j));
       }
       for (const uint8_t lane : lanes) partial += lane;
-    }
-  }
-  if constexpr (std::is_same_v<V, uint8_t> && Term::kBits >= 8) {
-    if (span.count >= kLanes) {
-      uint8_t buffer[kChunkValues];
-      partial = sumOfBytes<std::is_same_v<Term, Square<V>>>(span.inMemory(buffer), span.count / 2);
-      i = span.count / 2 * 2;
     }
   }
   for (; i < span.count; ++i) partial += termAt<V, Term>(span, i);
@@ -335,7 +295,7 @@ CUDEV4J_INLINE void addStrip(Columns<Both<First, Second>> columns, const Row& to
   addStrip(Columns<Second>{&columns.first->second, columns.apart}, top, strip);
 }
 
-template <class Source, class Reducer>
+template <class Source, class Reducer, class Isa = void>
 struct Loops {
   CUDEV4J_INLINE static void rows(void* states, const Strip& strip, int stream) {
     Span span = strip.firstRow;
@@ -351,15 +311,15 @@ struct Loops {
     if constexpr (Source::kInputs == 1) {
       const Columns<Reducer> columns{static_cast<Reducer*>(states), sizeof(Reducer)};
       strip.firstRow.mask == nullptr
-          ? addStrip(columns, Typed<Source, 0, false>(strip.firstRow), strip)
-          : addStrip(columns, Typed<Source, 0, true>(strip.firstRow), strip);
+          ? addStrip(columns, Typed<Source, 0, false, Isa>(strip.firstRow), strip)
+          : addStrip(columns, Typed<Source, 0, true, Isa>(strip.firstRow), strip);
     }
   }
 
   template <int kStream>
   CUDEV4J_INLINE static void addStream(Reducer& reducer, const Span& span) {
-    span.mask == nullptr ? addSpan(reducer, Typed<Source, kStream, false>(span))
-                         : addSpan(reducer, Typed<Source, kStream, true>(span));
+    span.mask == nullptr ? addSpan(reducer, Typed<Source, kStream, false, Isa>(span))
+                         : addSpan(reducer, Typed<Source, kStream, true, Isa>(span));
   }
 };
 

@@ -4,6 +4,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/loops/pixels.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -44,14 +45,28 @@ void blend(const uint8_t* source, uint8_t* target, const uint8_t* mask, int coun
   blendAs<uint64_t>(source, target, mask, count);
 }
 
+void stream(const uint8_t* source, uint8_t* target, int bytes) {
+  const hn::ScalableTag<uint8_t> tag;
+  const auto lanes = static_cast<int>(hn::Lanes(tag));
+  int done = std::min(static_cast<int>(-reinterpret_cast<uintptr_t>(target) % lanes), bytes);
+  if (done > 0) std::memcpy(target, source, done);
+  for (; done + lanes <= bytes; done += lanes) {
+    hn::Stream(hn::LoadU(tag, source + done), tag, target + done);
+  }
+  if (done < bytes) std::memcpy(target + done, source + done, bytes - done);
+}
+
 template <class T>
 void separateAs(const void* source, void* target, int64_t pixels, int channels) {
   const auto* values = static_cast<const T*>(source);
   auto* planes = static_cast<T*>(target);
+  constexpr int kAhead = 4096 / sizeof(T);
   const hn::ScalableTag<T> tag;
   const auto lanes = static_cast<int64_t>(hn::Lanes(tag));
   int64_t i = 0;
   for (; channels >= 2 && channels <= 4 && i + lanes <= pixels; i += lanes) {
+    for (int c = 0; c < channels; ++c)
+      __builtin_prefetch(values + i * channels + c * lanes + kAhead);
     auto first = hn::Zero(tag);
     auto second = first;
     auto third = first;
@@ -92,6 +107,12 @@ const uint8_t* spreadMask(const uint8_t* mask, int pixels, int channels, uint8_t
 void blend(const uint8_t* source, uint8_t* target, const uint8_t* mask, int count, int valueBytes) {
   CUDEV4J_DISPATCH(blend)(source, target, mask, count, valueBytes);
 }
+
+void stream(const uint8_t* source, uint8_t* target, int bytes) {
+  CUDEV4J_DISPATCH(stream)(source, target, bytes);
+}
+
+void finishStreaming() { hwy::FlushStream(); }
 
 void separate(const void* values, void* planes, int pixels, int channels, int valueBytes) {
   CUDEV4J_DISPATCH(separate)(values, planes, pixels, channels, valueBytes);

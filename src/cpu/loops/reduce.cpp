@@ -8,6 +8,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "cpu/loops/spans-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace cudev4j::cpu::HWY_NAMESPACE {
 namespace {
@@ -15,11 +17,11 @@ namespace {
 template <class Source, class Reducer>
 struct Compiled {
   HWY_FLATTEN static void rows(void* states, const Strip& strip, int stream) {
-    Loops<Source, Reducer>::rows(states, strip, stream);
+    Loops<Source, Reducer, Isa>::rows(states, strip, stream);
   }
 
   HWY_FLATTEN static void strip(void* states, const Strip& strip) {
-    Loops<Source, Reducer>::strip(states, strip);
+    Loops<Source, Reducer, Isa>::strip(states, strip);
   }
 };
 

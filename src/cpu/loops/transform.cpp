@@ -74,6 +74,36 @@ HWY_INLINE int64_t applyInFloats(const T* a, const T* b, T* result, int64_t coun
   return done;
 }
 
+// Returns how many values it has done. The compiler's own loop takes twice as long to pack them.
+template <class T>
+HWY_INLINE int64_t compareInLanes(const T* a, const T* b, uint8_t* result, int64_t count,
+                                  const Factors& factors) {
+  const hn::ScalableTag<T> tag;
+  const hn::Rebind<uint8_t, decltype(tag)> bytes;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(tag));
+  const auto resultOf = [&](T x, T y) { return Compare::apply(x, y, factors); };
+  const auto narrowed = [&](auto mask) HWY_ATTR {
+    if constexpr (sizeof(T) == 1) {
+      return hn::RebindMask(bytes, mask);
+    } else {
+      const hn::RebindToUnsigned<decltype(tag)> words;
+      return hn::DemoteMaskTo(bytes, words, hn::RebindMask(words, mask));
+    }
+  };
+  const auto greater = hn::Set(bytes, resultOf(1, 0));
+  const auto equal = hn::Set(bytes, resultOf(0, 0));
+  const auto otherwise = hn::Set(bytes, resultOf(0, 1));
+  int64_t done = 0;
+  for (; done + lanes <= count; done += lanes) {
+    const auto x = hn::LoadU(tag, a + done);
+    const auto y = hn::LoadU(tag, b + done);
+    const auto unlessGreater = hn::IfThenElse(narrowed(hn::Eq(x, y)), equal, otherwise);
+    hn::StoreU(hn::IfThenElse(narrowed(hn::Gt(x, y)), greater, unlessGreater), bytes,
+               result + done);
+  }
+  return done;
+}
+
 // With kAlike the values have type T in memory. Otherwise they have been converted to it, to work
 // in.
 template <class Functor, class T, bool kAlike>
@@ -93,6 +123,9 @@ void apply(const void* first, const void* second, void* results, int64_t count,
                  result + done);
     }
   }
+  if constexpr (kAlike && std::is_same_v<Functor, Compare>) {
+    done = compareInLanes(a, b, result, count, factors);
+  }
   if constexpr (kAlike && sizeof(T) <= 2 &&
                 std::is_same_v<typename Functor::template Work<T>, float>) {
     done = applyInFloats<Functor>(a, b, result, count, factors);
@@ -105,6 +138,23 @@ void apply(const void* first, const void* second, void* results, int64_t count,
       result[i] = Functor::apply(a[i], b[i], factors);
     }
   }
+}
+
+template <class Functor, class T>
+void applyStreaming(const void* first, const void* second, void* results, int64_t count,
+                    const Factors& factors) {
+  const auto* a = static_cast<const T*>(first);
+  const auto* b = static_cast<const T*>(second);
+  auto* result = static_cast<T*>(results);
+  const hn::ScalableTag<T> tag;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(tag));
+  int64_t done = std::min<int64_t>(-reinterpret_cast<uintptr_t>(result) / sizeof(T) % lanes, count);
+  apply<Functor, T, true>(a, b, result, done, factors);
+  for (; done + lanes <= count; done += lanes) {
+    hn::Stream(saturating<Functor>(hn::LoadU(tag, a + done), hn::LoadU(tag, b + done)), tag,
+               result + done);
+  }
+  apply<Functor, T, true>(a + done, b + done, result + done, count - done, factors);
 }
 
 template <class From, class To>
@@ -132,12 +182,18 @@ TransformKernels transformKernels(const TransformTask& task) {
       [&](auto functor, auto type) {
         kernels.inputs = functor.kInputs;
         kernels.apply = apply<decltype(functor), decltype(type), true>;
+        if constexpr (kSaturates<decltype(functor), decltype(type)>) {
+          kernels.applyStreaming = applyStreaming<decltype(functor), decltype(type)>;
+        }
       },
       [&](auto functor, auto work) {
         using Work = decltype(work);
-        kernels = {functor.kInputs, converter<Work, true>(task.a.depth),
-                   converter<Work, true>(task.b.depth), converter<Work, false>(task.target.depth),
-                   apply<decltype(functor), Work, false>};
+        kernels = {functor.kInputs,
+                   converter<Work, true>(task.a.depth),
+                   converter<Work, true>(task.b.depth),
+                   converter<Work, false>(task.target.depth),
+                   apply<decltype(functor), Work, false>,
+                   nullptr};
       });
   return kernels;
 }

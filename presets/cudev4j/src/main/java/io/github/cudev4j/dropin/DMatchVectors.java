@@ -1,23 +1,25 @@
 package io.github.cudev4j.dropin;
 
-import io.github.cudev4j.Interop;
 import io.github.cudev4j.Matches;
+import java.nio.ByteBuffer;
+import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.opencv_core.DMatchVector;
 import org.bytedeco.opencv.opencv_core.DMatchVectorVector;
 import org.jspecify.annotations.Nullable;
 
 /** Writes matches as Bytedeco's API holds them. Null stands for no rows at all. */
 public final class DMatchVectors {
-  private static final int FIELDS = 4; // queryIdx, trainIdx and imgIdx as ints, and the distance
+  private static final int BYTES = 16; // queryIdx, trainIdx and imgIdx as ints, and the distance
 
   private DMatchVectors() {}
 
   /** Replaces the target's contents with all the matches. */
   public static void replace(@Nullable Matches matches, DMatchVector target) {
-    int size = matches == null ? 0 : matches.size();
-    Bytedeco.open("matches", target).resize(size);
-    if (matches != null && size > 0) {
-      Interop.write(target.get(0).address(), fieldsOf(matches), 0, size * FIELDS);
+    Bytedeco.open("matches", target);
+    if (matches == null || matches.size() == 0) {
+      target.clear();
+    } else {
+      write(matches, 0, matches.size(), resize(target, matches.size()));
     }
   }
 
@@ -34,7 +36,6 @@ public final class DMatchVectors {
     if (matches == null) {
       return;
     }
-    int[] fields = fieldsOf(matches);
     int longest = 0;
     int kept = 0;
     for (int query = 0; query < matches.queryCount(); query++) {
@@ -42,35 +43,45 @@ public final class DMatchVectors {
       longest = Math.max(longest, count);
       kept += compact && count == 0 ? 0 : 1;
     }
-    target.resize(next + kept);
-    // Copying one vector into each place makes no Java object. Shrinking it never moves its
-    // elements.
-    try (DMatchVector row = new DMatchVector(Math.max(longest, 1L))) {
-      long address = row.get(0).address();
-      for (int query = 0, size = longest; query < matches.queryCount(); query++) {
-        int count = matches.end(query) - matches.start(query);
-        if (count == 0) {
-          next += compact ? 0 : 1;
-          continue;
-        }
-        if (count != size) {
-          size = count;
-          row.resize(size);
-        }
-        Interop.write(address, fields, matches.start(query) * FIELDS, count * FIELDS);
-        target.put(next++, row);
+    // A spare last element is filled and copied into each place, which makes no Java object.
+    // Shrinking it never moves its matches.
+    long end = next + kept;
+    target.resize(end + 1);
+    DMatchVector row = target.get(end);
+    ByteBuffer bytes = resize(row, Math.max(longest, 1));
+    for (int query = 0, size = longest; query < matches.queryCount(); query++) {
+      int count = matches.end(query) - matches.start(query);
+      if (count == 0) {
+        next += compact ? 0 : 1;
+        continue;
       }
+      if (count != size) {
+        size = count;
+        row.resize(size);
+      }
+      write(matches, matches.start(query), count, bytes);
+      target.put(next++, row);
     }
+    target.resize(end);
   }
 
-  private static int[] fieldsOf(Matches matches) {
-    int[] fields = new int[Math.multiplyExact(matches.size(), FIELDS)];
-    for (int i = 0, at = 0; i < matches.size(); i++, at += FIELDS) {
-      fields[at] = matches.queryIndex(i);
-      fields[at + 1] = matches.trainIndex(i);
-      fields[at + 2] = matches.imageIndex(i);
-      fields[at + 3] = Float.floatToRawIntBits(matches.distance(i));
+  /** Returns the memory of the elements. */
+  private static ByteBuffer resize(DMatchVector vector, int size) {
+    long bytes = (long) size * BYTES;
+    if (bytes > Integer.MAX_VALUE) {
+      throw new IllegalArgumentException(
+          "matches would take " + size + " in one vector; expected fewer than 2^27");
     }
-    return fields;
+    vector.resize(size);
+    return new BytePointer(vector.get(0)).capacity(bytes).asByteBuffer();
+  }
+
+  private static void write(Matches matches, int first, int count, ByteBuffer bytes) {
+    for (int i = first, at = 0; i < first + count; i++, at += BYTES) {
+      bytes.putInt(at, matches.queryIndex(i));
+      bytes.putInt(at + Integer.BYTES, matches.trainIndex(i));
+      bytes.putInt(at + 2 * Integer.BYTES, matches.imageIndex(i));
+      bytes.putFloat(at + 3 * Integer.BYTES, matches.distance(i));
+    }
   }
 }
