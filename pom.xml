@@ -16,7 +16,7 @@
   </licenses>
 
   <modules>
-    <module>presets/cudev4j</module>
+    <module>presets</module>
     <module>reference-data</module>
     <module>conformance</module>
     <module>compatibility</module>

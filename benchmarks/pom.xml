@@ -25,6 +25,17 @@
     </dependency>
     <dependency>
       <groupId>io.github.cudev4j</groupId>
+      <artifactId>cudev4j-surf</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.cudev4j</groupId>
+      <artifactId>cudev4j-surf</artifactId>
+      <version>${project.version}</version>
+      <classifier>${platform}</classifier>
+    </dependency>
+    <dependency>
+      <groupId>io.github.cudev4j</groupId>
       <artifactId>cudev4j-reference-data</artifactId>
     </dependency>
     <dependency>

@@ -7,7 +7,7 @@ java_home=$1 platform=$2 class_path=$3
 library=classes/io/github/cudev4j/examples/$platform/libjniexposure.so
 headers=io/github/cudev4j/$platform/include
 
-"$java_home/bin/jar" --extract --file "$(tr : '\n' <<<"$class_path" | grep "/cudev4j-[^/]*-$platform.jar$")" "$headers"
+"$java_home/bin/jar" --extract --file "$(tr : '\n' <<<"$class_path" | grep "/cudev4j-[0-9][^/]*-$platform.jar$")" "$headers"
 "$java_home/bin/java" -cp "$class_path" org.bytedeco.javacpp.tools.Builder -nocompile -d jni \
   io.github.cudev4j.examples.Exposure
 

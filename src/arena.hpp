@@ -27,7 +27,7 @@ class Arena {
 
 // Runs `layout` twice: to learn how much it takes, and then on that much scratch memory.
 template <class Layout>
-auto inScratch(const Stream& stream, Layout layout) {
+auto inScratch(const Scratch& stream, Layout layout) {
   Arena measure;
   layout(measure);
   Arena arena(stream.scratch(measure.used()));

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
 
+#include "cudev4j.h"
 #include "rules/reduce.hpp"
 #include "rules/select_task.hpp"
 #include "rules/transform.hpp"
@@ -22,7 +24,27 @@ struct NeedsScratch : std::exception {
   int64_t bytes;
 };
 
-class Stream {
+class Scratch {
+ public:
+  void lend(uint8_t* memory, int64_t bytes) {
+    memory_ = memory;
+    bytes_ = bytes;
+  }
+
+  // Memory for one operation, holding whatever the last one left there.
+  [[nodiscard]] uint8_t* scratch(int64_t bytes) const {
+    if (bytes > bytes_) throw NeedsScratch(bytes);
+    return memory_;
+  }
+
+  [[nodiscard]] int64_t scratchBytes() const { return bytes_; }
+
+ private:
+  uint8_t* memory_ = nullptr;
+  int64_t bytes_ = 0;
+};
+
+class Stream : public Scratch {
  public:
   virtual ~Stream() = default;
   virtual void synchronize() = 0;
@@ -45,20 +67,8 @@ class Stream {
   virtual void prepare(const View& /*train*/, Norm /*norm*/, const Prepared& /*prepared*/,
                        int /*firstRow*/) {}
 
-  void lend(uint8_t* memory, int64_t bytes) {
-    scratch_ = memory;
-    scratchBytes_ = bytes;
-  }
-
-  // Memory for one operation, holding whatever the last one left there.
-  [[nodiscard]] uint8_t* scratch(int64_t bytes) const {
-    if (bytes > scratchBytes_) throw NeedsScratch(bytes);
-    return scratch_;
-  }
-
- private:
-  uint8_t* scratch_ = nullptr;
-  int64_t scratchBytes_ = 0;
+  // Fills in this back end's part of `host`, and calls another library's operation.
+  virtual void host(cudev4j_host& host, const std::function<void()>& operation) = 0;
 };
 
 class Device {

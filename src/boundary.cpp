@@ -1,56 +1,16 @@
 // Turns the C boundary's calls into back-end calls, and exceptions into a status and a message.
+#include "boundary.hpp"
+
 #include <array>
 #include <cstdio>
-#include <new>
-#include <type_traits>
 #include <vector>
 
-#include "backend.hpp"
-#include "cudev4j.h"
 #include "custom.hpp"
 
 namespace cudev4j {
 namespace {
 
 thread_local std::array<char, 512> lastError;
-
-cudev4j_result fail(cudev4j_result status, const char* message) {
-  static_cast<void>(std::snprintf(lastError.data(), lastError.size(), "%s", message));
-  return status;
-}
-
-template <class Work>
-cudev4j_result guarded(Work work) noexcept {
-  try {
-    if constexpr (std::is_void_v<decltype(work())>) {
-      work();
-      return 0;
-    } else {
-      return work();
-    }
-  } catch (const NeedsScratch& need) {
-    return need.bytes;
-  } catch (const OutOfMemory& error) {
-    return fail(CUDEV4J_OUT_OF_MEMORY, error.what());
-  } catch (const std::bad_alloc&) {
-    return fail(CUDEV4J_OUT_OF_MEMORY, "out of host memory");
-  } catch (const std::exception& error) {
-    return fail(CUDEV4J_FAILED, error.what());
-  }
-}
-
-template <class T>
-T* at(int64_t address) {
-  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr): Java holds a long
-}
-
-int64_t addressOf(const void* pointer) { return reinterpret_cast<int64_t>(pointer); }
-
-View viewOf(const cudev4j_matrix* matrix) {
-  return {at<uint8_t>(matrix->address),      matrix->step,
-          static_cast<int>(matrix->rows),    static_cast<int>(matrix->cols),
-          static_cast<Depth>(matrix->depth), static_cast<int>(matrix->channels)};
-}
 
 Prepared preparedOf(const cudev4j_prepared* prepared) {
   return {at<uint8_t>(prepared->address), static_cast<int>(prepared->capacity),
@@ -63,6 +23,12 @@ Tests testsOf(const cudev4j_tests* tests) {
 }
 
 }  // namespace
+
+cudev4j_result fail(cudev4j_result status, const char* message) {
+  static_cast<void>(std::snprintf(lastError.data(), lastError.size(), "%s", message));
+  return status;
+}
+
 }  // namespace cudev4j
 
 using namespace cudev4j;
@@ -240,5 +206,21 @@ cudev4j_result cudev4j_match_pairs(int64_t stream, const cudev4j_matrix* images,
     at<Stream>(stream)->matchPairs({views.data(), image_count, pairs, pair_count,
                                     static_cast<Norm>(norm), testsOf(tests),
                                     at<Match>(tables->address), at<int32_t>(kept->address)});
+  });
+}
+
+cudev4j_result cudev4j_launch(int64_t stream, int64_t operation, const double* numbers,
+                              const cudev4j_matrix* matrices) {
+  return guarded([&] {
+    Stream& own = *at<Stream>(stream);
+    cudev4j_host host{};
+    host.scratch = own.scratch(0);
+    host.scratch_bytes = own.scratchBytes();
+    host.explain = [](const char* failure) { fail(CUDEV4J_FAILED, failure); };
+    cudev4j_result result = 0;
+    own.host(host, [&] {
+      result = at<std::remove_pointer_t<cudev4j_operation>>(operation)(&host, numbers, matrices);
+    });
+    return result;
   });
 }

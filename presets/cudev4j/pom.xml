@@ -4,99 +4,28 @@
 
   <parent>
     <groupId>io.github.cudev4j</groupId>
-    <artifactId>cudev4j-parent</artifactId>
+    <artifactId>cudev4j-presets</artifactId>
     <version>0.1.0-SNAPSHOT</version>
-    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>cudev4j</artifactId>
   <description>The Java API, and a jar with the native library for each platform</description>
 
   <properties>
-    <!-- In CMake's notation. The last one's PTX serves every later GPU. -->
-    <cuda.architectures>75-real;80-real;90</cuda.architectures>
-    <native.strict>OFF</native.strict>
-    <native.directory>${project.build.directory}/native</native.directory>
-    <overloads.directory>${project.build.directory}/generated-sources/overloads</overloads.directory>
+    <native.sources>../../src</native.sources>
+    <native.package>io.github.cudev4j</native.package>
+    <native.folder>io/github/cudev4j</native.folder>
   </properties>
-
-  <dependencies>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>javacpp</artifactId>
-      <version>${javacpp.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>opencv</artifactId>
-      <version>${opencv.version}</version>
-      <optional>true</optional>
-    </dependency>
-  </dependencies>
 
   <build>
     <plugins>
       <plugin>
         <groupId>org.bytedeco</groupId>
         <artifactId>javacpp</artifactId>
-        <version>${javacpp.version}</version>
-        <executions>
-          <execution>
-            <id>generate-jni</id>
-            <phase>process-classes</phase>
-            <goals>
-              <goal>build</goal>
-            </goals>
-            <configuration>
-              <classPath>${project.build.outputDirectory}</classPath>
-              <classOrPackageName>io.github.cudev4j.Native</classOrPackageName>
-              <outputDirectory>${project.build.directory}/jni</outputDirectory>
-              <compile>false</compile>
-              <deleteJniFiles>false</deleteJniFiles>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>write-overloads</id>
-            <phase>generate-sources</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>${java.home}/bin/java</executable>
-              <arguments>
-                <argument>src/build/java/Overloads.java</argument>
-                <argument>src/main/overloads</argument>
-                <argument>${overloads.directory}/io/github/cudev4j</argument>
-              </arguments>
-              <sourceRoot>${overloads.directory}</sourceRoot>
-            </configuration>
-          </execution>
-          <execution>
-            <id>compile-native</id>
-            <phase>process-classes</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>bash</executable>
-              <arguments>
-                <argument>${project.basedir}/cppbuild.sh</argument>
-                <argument>${project.build.directory}/cmake</argument>
-                <argument>-DJAVA_HOME=${java.home}</argument>
-                <argument>-DJNI_SOURCE_DIR=${project.build.directory}/jni</argument>
-                <argument>-DCMAKE_LIBRARY_OUTPUT_DIRECTORY=${native.directory}/io/github/cudev4j/${platform}</argument>
-                <argument>-DCMAKE_CUDA_ARCHITECTURES=${cuda.architectures}</argument>
-                <argument>-DCMAKE_COMPILE_WARNING_AS_ERROR=${native.strict}</argument>
-              </arguments>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <!-- The grid templates travel with the library that they must match. -->
@@ -124,21 +53,6 @@
                   <directory>../../src/include</directory>
                 </resource>
               </resources>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>native-jar</id>
-            <goals>
-              <goal>jar</goal>
-            </goals>
-            <configuration>
-              <classifier>${platform}</classifier>
-              <classesDirectory>${native.directory}</classesDirectory>
             </configuration>
           </execution>
         </executions>

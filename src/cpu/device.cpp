@@ -39,6 +39,16 @@ class CpuStream final : public Stream {
   void select(const SelectTask& task, Match* outputs) override {
     for (int i = 0; i < task.outputs(); ++i) outputs[i] = task.select(i);
   }
+
+  void host(cudev4j_host& host, const std::function<void()>& operation) override {
+    host.threads = threadCount();
+    host.simd_level = static_cast<int>(simdLevel());
+    host.run_on_workers = [](int64_t items, int workers, const void* context,
+                             void (*work)(const void*, int64_t, int)) {
+      parallelFor(items, workers, [&](int64_t item, int worker) { work(context, item, worker); });
+    };
+    operation();
+  }
 };
 
 class Cpu final : public Device {

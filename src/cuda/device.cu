@@ -153,6 +153,13 @@ class GpuStream final : public Stream {
     queue(cuda::prepare, train, norm, prepared, firstRow);
   }
 
+  void host(cudev4j_host& host, const std::function<void()>& operation) override {
+    host.cuda_stream = launcher_.stream;
+    host.multiprocessors = launcher_.multiprocessors;
+    host.architecture = launcher_.architecture;
+    queue([&](const Launcher& /*launcher*/) { operation(); });
+  }
+
  private:
   template <class Operation, class... Arguments>
   void queue(Operation operation, const Arguments&... arguments) {

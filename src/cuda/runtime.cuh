@@ -31,7 +31,7 @@ struct Flag {
 
 // Where one operation queues its kernels.
 struct Launcher {
-  const Stream& owner;
+  const Scratch& owner;
   cudaStream_t stream;
   int multiprocessors;
   int architecture;  // that the running kernels were compiled for: 75, 80, 90...

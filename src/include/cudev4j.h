@@ -127,6 +127,30 @@ cudev4j_result cudev4j_match_pairs(int64_t stream, const cudev4j_matrix* images,
                                    const cudev4j_tests* tests, const cudev4j_matrix* tables,
                                    const cudev4j_matrix* kept);
 
+/* What another library's operation is lent, until it returns. A GPU's context is current. */
+typedef struct {
+  uint8_t* scratch;
+  int64_t scratch_bytes;
+  void (*explain)(const char* failure);
+
+  void* cuda_stream;
+  int multiprocessors; /* 0 on the CPU */
+  int architecture;
+
+  int threads;
+  int simd_level;
+  void (*run_on_workers)(int64_t items, int workers, const void* context,
+                         void (*work)(const void* context, int64_t item, int worker));
+} cudev4j_host;
+
+/* It returns what any operation does, and calls `explain` before it returns a failure. */
+typedef cudev4j_result (*cudev4j_operation)(const cudev4j_host* host, const double* numbers,
+                                            const cudev4j_matrix* matrices);
+
+/* Runs a cudev4j_operation on a stream. */
+cudev4j_result cudev4j_launch(int64_t stream, int64_t operation, const double* numbers,
+                              const cudev4j_matrix* matrices);
+
 #ifdef __cplusplus
 }
 #endif

@@ -29,7 +29,8 @@ public final class Benchmarks {
               LearnedWorkload.ALL,
               HostWorkload.ALL,
               ArrayWorkload.ALL,
-              CoreWorkload.ALL)
+              CoreWorkload.ALL,
+              SurfWorkload.ALL)
           .flatMap(List::stream)
           .toList();
 

@@ -24,9 +24,13 @@ class OverloadsTest {
           + ")(WithScalar)?|reduce|norm|calcNorm.*|(calc)?(|[aA]bs|[sS]qr)[sS]um|(findM|m)inMax.*|meanStdDev|countNonZero";
   private static final String MATCHER = "(knnM|radiusM|m)atch.*|create.*|clone";
 
+  private static final String SURF = "detect.*|compute|create";
+
   static Stream<Arguments> dropIns() {
     return Stream.of(
         Arguments.of("opencv.Core", CORE, "", 60),
+        Arguments.of("surf.opencv.SURF", SURF, "", 14),
+        Arguments.of("surf.bytedeco.SURF", SURF, "", 26),
         Arguments.of("opencv.BFMatcher", MATCHER, "", 22),
         // Any other method would reach a native matcher that it does not have.
         Arguments.of("opencv.DescriptorMatcher", "(?!__fromPtr__).*", "", 30),

@@ -106,7 +106,7 @@ public final class Demo {
     draw(first, second, inliers);
   }
 
-  private static Mat read(String file) {
+  static Mat read(String file) {
     Mat image = Imgcodecs.imread(file);
     if (image.empty()) {
       throw new IllegalArgumentException(file + " is not an image that can be read");

@@ -1,8 +1,8 @@
 package io.github.cudev4j;
 
 /**
- * The one rule by which {@code cudev4j.device=auto} sends a search of host memory to a GPU: where
- * it would finish 100 µs sooner there, copies included. {@link Matcher#estimate} gives one.
+ * The one rule by which {@code cudev4j.device=auto} sends work on host memory to a GPU: where it
+ * would finish 100 µs sooner there, copies included. {@link Matcher#estimate} gives one.
  *
  * @param cpuMicros about how long the CPU's threads would take
  * @param gpuMicros about how long a GPU would take, nearly all of it to copy and to wait
@@ -19,16 +19,20 @@ public record HostWork(double cpuMicros, double gpuMicros) {
   /** Less is not worth starting CUDA for. */
   private static final double LEAST_SAVING_MICROS = 100;
 
-  static HostWork of(double pairs, long rowBytes, double copiedBytes) {
-    double coreMicros =
-        pairs * Math.max(rowBytes, FEWEST_BYTES_PER_PAIR) / PAIR_BYTES_PER_CORE_MICRO;
+  static HostWork ofSearch(double pairs, long rowBytes, double copiedBytes) {
+    return of(
+        pairs * Math.max(rowBytes, FEWEST_BYTES_PER_PAIR) / PAIR_BYTES_PER_CORE_MICRO, copiedBytes);
+  }
+
+  /** Describes work that would take one core so long, and a GPU these copies. */
+  public static HostWork of(double coreMicros, double copiedBytes) {
     return new HostWork(
         CPU_CALL_MICROS
             + coreMicros / Math.min(Backends.threads(), 1 + coreMicros / MICROS_PER_THREAD),
         GPU_CALL_MICROS + copiedBytes / COPIED_BYTES_PER_MICRO);
   }
 
-  /** Returns whether the search goes to a GPU, if there is one. */
+  /** Returns whether the work goes to a GPU, if there is one. */
   public boolean prefersGpu() {
     return gpuMicros + LEAST_SAVING_MICROS < cpuMicros;
   }

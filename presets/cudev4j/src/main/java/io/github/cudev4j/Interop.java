@@ -1,8 +1,10 @@
 package io.github.cudev4j;
 
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.Objects;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Raw addresses and CUDA streams, for adapters to other libraries. The size of the memory at an
@@ -93,6 +95,49 @@ public final class Interop {
       Native.move(
           address + (long) done * Integer.BYTES, frame.address, (long) some * Integer.BYTES);
     }
+  }
+
+  /** Returns a handle like {@link #lastingDevice}'s, to where such work on host memory goes. */
+  public static Device lastingDevice(HostWork work) {
+    return Device.uncounted(Backends.forHostData(work));
+  }
+
+  /** Throws unless the stream is one of that device's. */
+  public static void requireStreamOf(Device device, Stream stream) {
+    Backend backend = Objects.requireNonNull(device, "device").backend();
+    if (!Objects.requireNonNull(stream, "stream").backend.equals(backend)) {
+      throw Arguments.invalid("stream", "on " + stream.backend.name, "one on " + backend.name);
+    }
+  }
+
+  /** Throws unless the matrix is open, and in host memory or on the stream's GPU. */
+  public static void requireUsable(String name, Matrix matrix, Stream stream) {
+    Backend gpu = Placement.gpuOf(Arguments.open(name, matrix));
+    if (gpu != null && !gpu.equals(stream.backend)) {
+      throw Arguments.invalid(
+          name, "on cuda:" + gpu.number, "it in host memory or on " + stream.backend.name);
+    }
+  }
+
+  /**
+   * Queues another library's {@code cudev4j_operation}. It is given the matrices in order, and one
+   * with no channels for a null. One that the stream's device cannot reach is copied there first,
+   * so those that it writes must be the device's own.
+   */
+  public static void launch(
+      Stream stream, long operation, double[] numbers, @Nullable Matrix... matrices) {
+    Placement.requireReachable(stream, matrices);
+    stream.call(
+        queue -> {
+          try (Launch launch = new Launch(queue)) {
+            LongBuffer fields = LongBuffer.allocate(matrices.length * Launch.ABSENT.length);
+            for (Matrix matrix : matrices) {
+              fields.put(launch.input(matrix));
+            }
+            launch.run(handle -> Native.launch(handle, operation, numbers, fields.array()));
+          }
+          return queue;
+        });
   }
 
   /** Returns the length of the row of S32 that {@link #pack} fills. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * method returns the {@code cudev4j_matrix} to pass.
  */
 final class Launch implements AutoCloseable {
-  private static final long[] ABSENT = new long[6];
+  static final long[] ABSENT = new long[6];
 
   private final Queue queue;
   private Matrix[] operands = new Matrix[4];

@@ -228,7 +228,7 @@ public final class Matcher {
     double copied =
         ((double) query.rows() + trainRows) * query.rowBytes()
             + (allowed.masks().isEmpty() ? 0 : pairs);
-    return HostWork.of(pairs, query.rowBytes(), copied);
+    return HostWork.ofSearch(pairs, query.rowBytes(), copied);
   }
 
   /** Returns the matrices that have a say in where the work runs. */

@@ -159,6 +159,10 @@ final class Native {
       @Cast(MATRIX) long[] backward,
       @Cast(MATRIX) long[] outputs);
 
+  @Name("cudev4j_launch")
+  static native long launch(
+      long stream, long operation, @Const double[] numbers, @Cast(MATRIX) long[] matrices);
+
   @Name("cudev4j_match_pairs")
   static native long matchPairs(
       long stream,

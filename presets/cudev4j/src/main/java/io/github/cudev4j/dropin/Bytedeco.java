@@ -183,7 +183,8 @@ public enum Bytedeco implements Api<Pointer> {
     }
   }
 
-  static <P extends Pointer> P open(String name, P pointer) {
+  /** Returns the pointer, unless it is null or closed. */
+  public static <P extends Pointer> P open(String name, P pointer) {
     if (Objects.requireNonNull(pointer, name).isNull()) {
       throw new NullPointerException(name + " is closed");
     }

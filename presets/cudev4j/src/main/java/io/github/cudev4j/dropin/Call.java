@@ -49,7 +49,7 @@ public final class Call<M> {
    * The work is on the CUDA stream if there is one, and else on the default one if any array is on
    * a GPU.
    */
-  static <M, T> T run(Api<M> api, OptionalLong cudaStream, Function<Call<M>, T> work) {
+  public static <M, T> T run(Api<M> api, OptionalLong cudaStream, Function<Call<M>, T> work) {
     Call<M> call = new Call<>(api, cudaStream);
     try {
       return work.apply(call);
@@ -81,7 +81,7 @@ public final class Call<M> {
   /**
    * For the calls in which OpenCV refuses an empty array, which is often a file that was not read.
    */
-  Array filled(String name, M array) {
+  public Array filled(String name, M array) {
     Array header = describe(name, array);
     if (header.isEmpty()) {
       throw new IllegalArgumentException(name + " is empty; expected at least one element");
@@ -90,7 +90,7 @@ public final class Call<M> {
   }
 
   /** Returns null for an array that is null or empty. */
-  @Nullable Array optional(String name, @Nullable M array) {
+  public @Nullable Array optional(String name, @Nullable M array) {
     Array header = array == null ? null : describe(name, array);
     return header == null || header.isEmpty() ? null : header;
   }
@@ -120,7 +120,7 @@ public final class Call<M> {
   }
 
   /** Views an array that must have two dimensions. */
-  Matrix plane(String name, M array) {
+  public Matrix plane(String name, M array) {
     Array header = describe(name, array);
     if (header.sizes() != null) {
       throw new IllegalArgumentException(
@@ -130,7 +130,7 @@ public final class Call<M> {
   }
 
   /** Returns null if the call needs none. Ask once the inputs have been viewed. */
-  @Nullable Stream stream() {
+  public @Nullable Stream stream() {
     if (stream == null && (gpu >= 0 || cudaStream.isPresent())) {
       stream = Gpus.stream(Math.max(gpu, 0), cudaStream.orElse(0));
     }
@@ -138,7 +138,7 @@ public final class Call<M> {
   }
 
   /** Returns the GPU that holds the inputs, if one does. */
-  @Nullable Device gpu() {
+  public @Nullable Device gpu() {
     return gpu < 0 ? null : Gpus.device(gpu);
   }
 
@@ -226,7 +226,7 @@ public final class Call<M> {
   }
 
   /** Makes {@code dst} anew if need be, and fills it at once, after the stream's earlier work. */
-  void fill(M dst, int[] sizes, MatrixType type, Consumer<Matrix> filler) {
+  public void fill(M dst, int[] sizes, MatrixType type, Consumer<Matrix> filler) {
     Matrix target = create(dst, sizes, type);
     await();
     filler.accept(target);
@@ -253,7 +253,8 @@ public final class Call<M> {
             : made);
   }
 
-  void release(M array) {
+  /** As OpenCV's {@code release}. */
+  public void release(M array) {
     api.release(Objects.requireNonNull(array, "dst"));
   }
 

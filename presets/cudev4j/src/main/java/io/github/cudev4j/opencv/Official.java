@@ -13,8 +13,11 @@ import org.opencv.core.CvException;
 import org.opencv.core.Mat;
 import org.opencv.core.Scalar;
 
-/** Adapts {@code org.opencv}'s arrays, values and exception. */
-enum Official implements Api<Mat> {
+/**
+ * Adapts {@code org.opencv}'s arrays, values and exception. Not for use by programs: it may change.
+ */
+public enum Official implements Api<Mat> {
+  /** The one instance. */
   API;
 
   static final Arithmetic<Mat> ARITHMETIC = new Arithmetic<>(API, OptionalLong.empty());

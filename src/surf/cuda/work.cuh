@@ -1,0 +1,32 @@
+// What SURF's kernels are given, and how their threads find their share.
+#pragma once
+
+#include "cuda/runtime.cuh"
+#include "surf/rules/descriptor.hpp"
+
+namespace cudev4j::surf {
+
+using cuda::kAllLanes;
+using cuda::kWarp;
+
+constexpr int kThreads = 128;
+constexpr int kWarps = kThreads / kWarp;
+
+struct Work {
+  Task task;
+  Keypoint* loose;  // the keypoints, with those that are dropped still among them
+  Patch* patches;
+};
+
+__device__ __forceinline__ int lane() { return static_cast<int>(threadIdx.x % kWarp); }
+
+// The shuffle tells the compiler that the lanes agree, so that it computes what follows only once.
+__device__ __forceinline__ unsigned warpIndex() {
+  return blockIdx.x * kWarps + __shfl_sync(kAllLanes, threadIdx.x / kWarp, 0);
+}
+
+__device__ __forceinline__ int64_t threadIndex() {
+  return int64_t{blockIdx.x} * kThreads + threadIdx.x;
+}
+
+}  // namespace cudev4j::surf
