@@ -11,6 +11,10 @@
   <artifactId>cudev4j-benchmarks</artifactId>
   <description>Times cudev4j beside OpenCV</description>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.cudev4j</groupId>

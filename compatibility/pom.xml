@@ -11,6 +11,10 @@
   <artifactId>cudev4j-compatibility</artifactId>
   <description>Programs with only an import changed, on several builds of OpenCV</description>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.cudev4j</groupId>

@@ -11,6 +11,10 @@
   <artifactId>cudev4j-conformance</artifactId>
   <description>Every back end against OpenCV's CPU functions</description>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.cudev4j</groupId>

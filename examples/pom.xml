@@ -11,6 +11,10 @@
   <artifactId>cudev4j-examples</artifactId>
   <description>Programs that use cudev4j</description>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.cudev4j</groupId>

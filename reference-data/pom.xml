@@ -11,6 +11,10 @@
   <artifactId>cudev4j-reference-data</artifactId>
   <description>Photographs, descriptors made from them, and the OpenCV that makes them</description>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.bytedeco</groupId>

@@ -139,9 +139,10 @@ static_assert(kLanes <= Window::kOverrun);
 
 // Samples whole vectors from `start` on, which may reach beyond the window.
 template <bool kInside>
-HWY_INLINE void sampleRow(const Window window, Offset start, int vectors,
+HWY_INLINE void sampleRow(const Window& given, Offset start, int vectors,
                           uint32_t* __restrict values) {
-  const int count = vectors * kLanes;
+  const Window window = given;  // or each store might change it
+const int count = vectors * kLanes;
   HWY_ALIGN int32_t indices[kChunk];
   HWY_ALIGN int xs[kChunk];
   HWY_ALIGN int ys[kChunk];
@@ -206,8 +207,7 @@ void storeDescriptor(const Patch& patch, const Weights& weights, float* descript
 }
 
 void describe(const Task& task, int keypoint) {
-  Window window(task, task.keypoint(keypoint));
-  const bool swapped = window.alignWithImage();
+  const Window window = Window(task, task.keypoint(keypoint)).alignedWithImage();
   uint64_t sums[kPatchSide][kPatchSide] = {};
   for (int left = 0; left < window.side() && !window.isSmall(); left += kChunk) {
     addColumns(window, left, std::min(kChunk, window.side() - left), sums);
@@ -215,8 +215,8 @@ void describe(const Task& task, int keypoint) {
   Patch patch;
   for (int y = 0; y < kPatchSide; ++y) {
     for (int x = 0; x < kPatchSide; ++x)
-      patch.cells[y][x] = window.isSmall() ? window.enlarged(y, x)
-                                           : window.meanOf(swapped ? sums[x][y] : sums[y][x]);
+      window.cellOf(patch, y, x) = window.isSmall() ? window.enlarged(y, x)
+                                           : window.meanOf(sums[y][x]);
   }
   (task.extended
        ? storeDescriptor<true>

@@ -65,22 +65,17 @@ __device__ __forceinline__ uint32_t sumOfColumn(const Window& window, const Cove
   return rows.weigh(all, first, last);
 }
 
-// A warp makes one row of a patch, from a band of the window, 32 columns at a time. Windows differ
-// a thousandfold in area, so larger shares would leave the GPU waiting for the last.
-__global__ void __launch_bounds__(kThreads) samplePatches(const __grid_constant__ Work work) {
+__global__ void __launch_bounds__(kThreads) placeWindows(const __grid_constant__ Work work) {
+  cuda::awaitPreviousKernel();
+  if (threadIndex() >= work.task.count().keypoints) return;
+  const auto i = static_cast<int>(threadIndex());
+  work.windows[i] = Window(work.task, work.task.keypoint(i)).alignedWithImage();
+}
+
+// Returns the lane's cell in one row of a patch. The warp samples that band 32 columns at a time.
+__device__ __forceinline__ uint8_t cellOfBand(const Window& window, int band) {
   using Scan = cub::WarpScan<uint32_t>;
   __shared__ Scan::TempStorage storage[kWarps];
-  cuda::awaitPreviousKernel();
-  const Task& task = work.task;
-  const auto i = static_cast<int>(warpIndex() / kPatchSide);
-  const auto band = static_cast<int>(warpIndex() % kPatchSide);
-  if (i >= task.count().keypoints) return;
-  Window window(task, task.keypoint(i));
-  if (window.isSmall()) {
-    if (lane() < kPatchSide) work.patches[i].cells[band][lane()] = window.enlarged(band, lane());
-    return;
-  }
-  const bool swapped = window.alignWithImage();  // so that a load touches few cache lines
   const Cover rows(band, window.side());
 
   // Each lane adds up all that lies before its cell.
@@ -102,9 +97,20 @@ __global__ void __launch_bounds__(kThreads) samplePatches(const __grid_constant_
     if (edge >= 0)
       before += kPatchSide * upToEdge - (edge < kWarp ? (kPatchSide - cell.before) * atEdge : 0);
   }
-  const uint64_t sum = __shfl_down_sync(kAllLanes, before, 1) - before;
-  if (lane() >= kPatchSide) return;
-  work.patches[i].cells[swapped ? lane() : band][swapped ? band : lane()] = window.meanOf(sum);
+  return window.meanOf(__shfl_down_sync(kAllLanes, before, 1) - before);
+}
+
+// A warp takes one band. Windows differ a thousandfold in area, so larger shares would leave the
+// GPU waiting for the last.
+__global__ void __launch_bounds__(kThreads) samplePatches(const __grid_constant__ Work work) {
+  cuda::awaitPreviousKernel();
+  const auto i = static_cast<int>(warpIndex() / kPatchSide);
+  const auto band = static_cast<int>(warpIndex() % kPatchSide);
+  if (i >= work.task.count().keypoints) return;
+  const Window window = work.windows[i];
+  __builtin_assume(__isGlobal(window.quads()));
+  const uint8_t cell = window.isSmall() ? window.enlarged(band, min(lane(), kPatchSide - 1)) : cellOfBand(window, band);
+  if (lane() < kPatchSide) window.cellOf(work.patches[i], band, lane()) = cell;
 }
 
 template <bool kExtended>

@@ -11,7 +11,7 @@ namespace cudev4j::surf {
 
 using cuda::kWarp;
 
-constexpr int kBandRows = 8;
+constexpr int kBandRows = 4;
 constexpr int kBandThreads = 512;
 constexpr int kGroups = 32;  // of bands, which the first launch adds up side by side
 
@@ -36,7 +36,7 @@ __global__ void __launch_bounds__(kWarp* kGroups)
   const auto group = static_cast<int>(threadIdx.y);
   const int end = min((group + 1) * work.bandsPerGroup, ceilDiv(rows, kBandRows));
   uint32_t sum = 0;
-#pragma unroll 2
+#pragma unroll 4
   for (int band = group * work.bandsPerGroup; band < end; ++band) {
     const uint32_t above = sum;
     // No band follows the last, so it does not matter that its last row repeats.

@@ -15,7 +15,7 @@ using cuda::check;
 class Stages {
  public:
   Stages(const cuda::Launcher& launcher, const Task& task)
-      : launcher_(launcher), task_(task), work_{task, nullptr, nullptr} {
+      : launcher_(launcher), task_(task), work_{task, nullptr, nullptr, nullptr} {
     size_t sortBytes = 0;
     size_t compactBytes = 0;
     const bool compacts = task.has(Stage::kInterpolate) || task.has(Stage::kScreen);
@@ -26,7 +26,8 @@ class Stages {
       words_ = arena.take<uint32_t>(task.has(Stage::kIntegrate) ? integrationWords(task) : 0);
       forCub_ = arena.take<uint8_t>(static_cast<int64_t>(cubBytes_));
       work_.loose = arena.take<Keypoint>(compacts ? task.keypoints.rows : 0);
-      work_.patches = arena.take<Patch>(task.has(Stage::kDescribe) ? task.keypoints.rows : 0);
+      work_.windows = arena.take<Window>(task.has(Stage::kDescribe) ? task.keypoints.rows : 0);
+work_.patches = arena.take<Patch>(task.has(Stage::kDescribe) ? task.keypoints.rows : 0);
     });
   }
 
@@ -58,7 +59,8 @@ class Stages {
     }
     if (task_.has(Stage::kOrient)) launch(orientKeypoints, most * kWarp);
     if (task_.has(Stage::kDescribe)) {
-      launch(samplePatches, most * kPatchSide * kWarp);
+      launch(placeWindows, most);
+launch(samplePatches, most * kPatchSide * kWarp);
       launch(task_.extended ? describePatches<true> : describePatches<false>, most * kSquares);
     }
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/runtime.cuh"
-#include "surf/rules/descriptor.hpp"
+#include "surf/rules/window.hpp"
 
 namespace cudev4j::surf {
 
@@ -15,7 +15,8 @@ constexpr int kWarps = kThreads / kWarp;
 struct Work {
   Task task;
   Keypoint* loose;  // the keypoints, with those that are dropped still among them
-  Patch* patches;
+  Window* windows;
+Patch* patches;
 };
 
 __device__ __forceinline__ int lane() { return static_cast<int>(threadIdx.x % kWarp); }

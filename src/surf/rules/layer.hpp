@@ -5,6 +5,23 @@
 
 namespace cudev4j::surf {
 
+// As at[index]. nvcc would take four instructions for the address, where two do.
+CUDEV4J_RULE uint32_t sumAt(const uint32_t* at, int index) {
+#ifdef __CUDA_ARCH__
+  asm("mad.wide.s32 %0, %1, 4, %0;" : "+l"(at) : "r"(index));
+  __builtin_assume(__isGlobal(at));
+  return *at;
+#else
+  return at[index];
+#endif
+}
+
+CUDEV4J_RULE uint32_t sumOfSquare(const View& integral, int top, int left, int side) {
+  const uint32_t* upper = integral.row<const uint32_t>(top) + left;
+  const uint32_t* lower = integral.row<const uint32_t>(top + side) + left;
+  return lower[side] - lower[0] - upper[side] + upper[0];
+}
+
 class Layer {
  public:
   CUDEV4J_RULE Layer(const Task& task, int octave, int layer)
@@ -65,15 +82,13 @@ class Layer {
   // Whether there is no mask, or it selects half of the filter's square.
   [[nodiscard]] CUDEV4J_RULE bool isSelected(const View& maskIntegral, int y, int x) const {
     if (maskIntegral.data == nullptr) return true;
-    const uint32_t* top = maskIntegral.row<const uint32_t>(0) + cornerOf(y, x);
-    const uint32_t* bottom = top + int64_t{size_} * pitch_;
-    const auto selected = static_cast<float>(bottom[size_] - bottom[0] - top[size_] + top[0]);
+    const auto selected = static_cast<float>(sumOfSquare(maskIntegral, startOf(y), startOf(x), size_));
     return selected * (1 / static_cast<float>(size_ * size_)) >= 0.5F;
   }
 
  private:
   // The filters are those of size 9, with their edges scaled and rounded.
-  [[nodiscard]] CUDEV4J_RULE int ninths(int count) const { return (2 * count * size_ + 9) / 18; }
+  [[nodiscard]] CUDEV4J_RULE int ninths(int count) const { return static_cast<int>((2U * count * size_ + 9) / 18); }
 
   // Three lobes with the weights 1, -2 and 1.
   [[nodiscard]] CUDEV4J_RULE float secondDerivative(int corner, int along, int across) const {
@@ -81,9 +96,10 @@ class Layer {
     const int lobe = ninths(3) * along;
     const int near = ninths(2) * across;
     const int far = ninths(7) * across;
-    const uint32_t all = at[far + 3 * lobe] - at[near + 3 * lobe] - at[far] + at[near];
+    const auto before = [&](int lobes) { return sumAt(at, far + lobes * lobe) - sumAt(at, near + lobes * lobe); };
+const uint32_t all = before(3) - before(0);
     const uint32_t middle =
-        at[far + 2 * lobe] - at[near + 2 * lobe] - at[far + lobe] + at[near + lobe];
+        before(2) - before(1);
     return static_cast<float>(static_cast<int32_t>(all - 3 * middle)) * perLobe_;
   }
 
@@ -97,7 +113,7 @@ class Layer {
   // The left square less the right one, of all rows above this one.
   [[nodiscard]] CUDEV4J_RULE uint32_t imbalance(int corner, int row) const {
     const uint32_t* at = sums_ + (corner + ninths(row) * pitch_);
-    return at[ninths(4)] - at[ninths(1)] - at[ninths(8)] + at[ninths(5)];
+    return sumAt(at, ninths(4)) - sumAt(at, ninths(1)) - sumAt(at, ninths(8)) + sumAt(at, ninths(5));
   }
 
   [[nodiscard]] CUDEV4J_RULE int32_t twist(int corner) const {

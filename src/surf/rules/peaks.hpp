@@ -70,7 +70,7 @@ struct Precedes {
 };
 
 // Fits a quadratic to the neighbourhood, and drops the peak if its top is more than a sample away
-// or, as OpenCV does, not away at all.
+// or, as OpenCV does, not away at all or on a pixel that the mask leaves out.
 CUDEV4J_RULE Keypoint interpolate(const Task& task, const Candidate& peak, const float* around) {
   const float* at = around + kMiddle;
   const auto descent = [&](int a) { return (at[-a] - at[a]) / 2; };
@@ -103,8 +103,10 @@ CUDEV4J_RULE Keypoint interpolate(const Task& task, const Candidate& peak, const
   const Layer layer(task, peak.octave, peak.layer);
   const auto size = static_cast<float>(layer.size());
   const auto spacing = static_cast<float>(layer.spacing());
-  return {static_cast<float>(layer.startOf(peak.x)) + (size - 1) / 2 + dx * spacing,
-          static_cast<float>(layer.startOf(peak.y)) + (size - 1) / 2 + dy * spacing,
+  const float x = static_cast<float>(layer.startOf(peak.x)) + (size - 1) / 2 + dx * spacing;
+const float y = static_cast<float>(layer.startOf(peak.y)) + (size - 1) / 2 + dy * spacing;
+if (task.maskIntegral.data != nullptr && sumOfSquare(task.maskIntegral, lesser(nearest(y), task.rows() - 1), lesser(nearest(x), task.cols() - 1), 1) == 0) return {};
+return {x, y,
           rintf(size + ds * 6 * spacing),
           -1,
           peak.response,
@@ -119,7 +121,7 @@ struct IsKept {
 // The cell of the quota's grid that holds an interpolated keypoint, counted row by row.
 CUDEV4J_RULE int cellOf(const Task& task, const Keypoint& keypoint) {
   const auto along = [](float position, int cells, int pixels) {
-    return static_cast<int>(static_cast<double>(position) * cells / pixels);
+    return lesser(static_cast<int>(static_cast<double>(position) * cells / pixels), cells - 1);
   };
   return along(keypoint.y, task.quota.down, task.rows()) * task.quota.across +
          along(keypoint.x, task.quota.across, task.cols());

@@ -67,10 +67,12 @@ struct Weights {
     fill(descriptor, 3.3);
   }
 
-  template <int kCount>
-  static void fill(float (&weights)[kCount], double sigma) {
+  // As in OpenCV, both middle weights of an even count have the height of the peak.
+template <int kCount>
+static void fill(float (&weights)[kCount], double sigma) {
     const auto bell = [&](int i) {
-      return std::exp(-std::pow((i - (kCount - 1) / 2.0) / sigma, 2) / 2);
+      const double apart = std::fabs(i - (kCount - 1) / 2.0);
+return apart < 1 ? 1 : std::exp(-std::pow(apart / sigma, 2) / 2);
     };
     double total = 0;
     for (int i = 0; i < kCount; ++i) total += bell(i);

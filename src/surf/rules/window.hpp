@@ -2,6 +2,7 @@
 // it shrinks to a patch. All in integers, so that every back end gets the same patch.
 #pragma once
 
+#include "surf/rules/descriptor.hpp"
 #include "surf/rules/orientation.hpp"
 
 namespace cudev4j::surf {
@@ -55,7 +56,7 @@ struct Cover {
   }
 };
 
-class Window {
+class alignas(16) Window {
  public:
   static constexpr int kOverrun = 32;  // columns beyond the last that may be sampled
 
@@ -86,13 +87,17 @@ class Window {
               fixed(top - static_cast<float>(y_)) + rounding};
   }
 
-  // Swaps rows and columns if rows then run closer to the image's. Returns whether it did.
-  CUDEV4J_RULE bool alignWithImage() {
-    const Offset along = along_;
-    if (isSmall() || greater(along.x, -along.x) >= greater(along.y, -along.y)) return false;
-    along_ = down_;
-    down_ = along;
-    return true;
+  // Swaps rows and columns if rows then run closer to the image's, and so touch fewer cache lines.
+  [[nodiscard]] CUDEV4J_RULE Window alignedWithImage() const {
+    Window aligned = *this;
+    aligned.swapped_ = !isSmall() && greater(along_.x, -along_.x) < greater(along_.y, -along_.y);
+    aligned.along_ = aligned.swapped_ ? down_ : along_;
+    aligned.down_ = aligned.swapped_ ? along_ : down_;
+    return aligned;
+  }
+
+  [[nodiscard]] CUDEV4J_RULE uint8_t& cellOf(Patch& patch, int row, int col) const {
+    return patch.cells[swapped_ ? col : row][swapped_ ? row : col];
   }
 
   [[nodiscard]] CUDEV4J_RULE int side() const { return side_; }
@@ -200,6 +205,7 @@ class Window {
   int x_ = 0;  // offsets are from this pixel
   int y_ = 0;
   Offset first_{};
+bool swapped_ = false;
 };
 
 }  // namespace cudev4j::surf

@@ -124,6 +124,11 @@ class SurfDropInTest extends OnDevice {
       surf.detect(new MatVector(pixels, pixels), lists, new MatVector(selection, selection));
       surf.compute(new MatVector(pixels, pixels), lists, described);
       resultOf(lists.get(1), described.get(1)).assertSame(found);
+
+lists.get(1).get(0).size(0);
+MatVector untouched = new MatVector(5);
+assertRefused(() -> surf.compute(new MatVector(pixels, pixels), lists, untouched), "keypoints has");
+assertThat(untouched.get()).hasSize(5).allMatch(mat -> mat.empty());
     }
   }
 

@@ -214,7 +214,7 @@ class SurfFeaturesTest extends OnDevice {
         () -> surf.compute(upload(new Mat(9, 9, CV_8UC2)), features), "image is 9x9 U8C2");
     assertRefused(() -> surf.detect(image, image.roi(0, 0, 9, 9), features), "mask is 9x9");
     assertRefused(
-        () -> surf.scales(9, 3).detect(device.allocate(3000, 3000, MatrixType.U8), null, features),
+        () -> surf.scales(9, 3).detect(device.allocate(4500, 4500, MatrixType.U8), null, features),
         "octaves is 9");
     assertRefused(() -> surf.scales(4, 2).suppress(features), "features has responses");
     assertRefused(() -> features.responses(4, 0), "octave is 4");

@@ -26,10 +26,10 @@ record Settings(
             octaves,
             Integer.SIZE
                 - Integer.numberOfLeadingZeros(Math.min(rows, cols) / SMALLEST_UPPER_FILTER));
-    long largest = ((15 + 6L * layers) << fitting) / 2;
+    long largest = Math.min(((15 + 6L * layers) << fitting) / 2, Math.min(rows, cols));
     if (largest > LARGEST_SIZE) {
       throw new IllegalArgumentException(
-          "octaves is %d, which with %d layers needs a filter of %d pixels; expected at most %d"
+          "octaves is %d, which with %d layers has filters of up to %d pixels; expected at most %d"
               .formatted(octaves, layers, largest, LARGEST_SIZE));
     }
     return fitting;
