@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>cudev4j-reference-data</artifactId>
-  <description>Photographs, descriptors made from them, and the OpenCV that makes them</description>
+  <description>Photographs, descriptors made from them, golden results, and the OpenCV that makes them</description>
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -41,4 +41,11 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -63,7 +63,7 @@ __device__ __forceinline__ bool finishesTile(const ReducePlan& plan, unsigned ti
 }
 
 template <class Source, class Reducer, int kChannels, bool kDense>
-__global__ void __launch_bounds__(kReduceThreads, reduceBlocksPerSm(sizeof(Reducer) * kChannels,
+__global__ void __launch_bounds__(kReduceThreads, reduceBlocksPerSm(sizeof(Reducer), kChannels,
                                                                     Source::kInputs, kDense))
     reduceKernel(const __grid_constant__ ReducePlan plan) {
   using Thread = ThreadReduction<Source, Reducer, kChannels, kDense>;

@@ -153,7 +153,7 @@ class WarpScan {
 
   __device__ __forceinline__ WarpScan(const Format& format, const Extent& extent, int firstPlace,
                                       const void* floors)
-      : format_(format), ownPlace_(firstPlace + quadInWarp()) {
+      : format_(format), ownPlace_(firstPlace + quadInWarp()), places_(extent.places) {
 #pragma unroll
     for (int i = 0; i < kOwnQueries; ++i) {
 #pragma unroll
@@ -161,7 +161,8 @@ class WarpScan {
       packedRows_[i] = extent.firstQuery + extent.queryAt(place(i));
       const auto* given =
           static_cast<const Score*>(kPass == Pass::kFlag ? floors : format.packed.query.bias);
-      given_[i] = Format::kBiased || kPass == Pass::kFlag ? given[packedRows_[i]] : 0;
+      const bool isGiven = kPass == Pass::kFlag ? place(i) < places_ : Format::kBiased;
+given_[i] = isGiven ? given[packedRows_[i]] : 0;
     }
   }
 
@@ -276,7 +277,9 @@ class WarpScan {
 
   __device__ __forceinline__ void loadBits(const Bitmap& bitmap, uint32_t tileRow, bool masked) {
 #pragma unroll
-    for (int i = 0; i < kOwnQueries; ++i) bits_[i] = masked ? *tileBits(bitmap, tileRow, i) : ~0U;
+    for (int i = 0; i < kOwnQueries; ++i) {
+bits_[i] = masked && place(i) < places_ ? *tileBits(bitmap, tileRow, i) : ~0U;
+}
   }
 
   __device__ __forceinline__ void storeBits(const Bitmap& bitmap, uint32_t tileRow) const {
@@ -316,6 +319,7 @@ class WarpScan {
 
   const Format& format_;
   int ownPlace_;
+int places_;
   int packedRows_[kOwnQueries];
   uint4 queries_[Shape::kMmas][Shape::kPieces][2];
   Score given_[kOwnQueries];    // the floor for kFlag, and else the bias
@@ -334,8 +338,9 @@ __device__ __forceinline__ void scan(const Format& format, const Arguments& argu
   const auto split = static_cast<int>(blockIdx.x / queryBlocks);
   const uint32_t before = split * nominations.splitRows;
   const uint32_t firstRow = extent.firstRow + before;
-  const auto tiles =
-      static_cast<int>(ceilDiv(min(nominations.splitRows, extent.rows - before), Shape::kTileRows));
+  const uint32_t rows = min(nominations.splitRows, extent.rows - before);
+// The bitmap is read in whole words, so flagging goes on through the padding.
+const auto tiles = static_cast<int>(ceilDiv(kPass == Pass::kFlag ? roundUp(rows, kRowPadding) : rows, Shape::kTileRows));
   const int slabs = Shape::kResident ? 1 : piecesOf(format.packed) / Shape::kPieces;
   fetch<Format, Shape>(stages[0], train, firstRow, 0);
 

@@ -48,9 +48,9 @@ void chooseAccess(const ReduceTask& task, const ReduceKernel& kernel, ReducePlan
 }
 
 void formTeams(const ReduceTask& task, int wave, ReducePlan& plan) {
-  constexpr int kWidestTile = 64;
+  const int widestTile = plan.channelsPerThread == 4 ? kWarp : 2 * kWarp;
   const int64_t across = plan.channels / plan.channelsPerThread;
-  plan.channelTiles = static_cast<unsigned>(ceilDiv(across, kWidestTile));
+  plan.channelTiles = static_cast<unsigned>(ceilDiv(across, widestTile));
   plan.tileChannels = static_cast<int>(ceilDiv(across, plan.channelTiles));
   const int room = kReduceThreads / plan.tileChannels;
 
@@ -101,7 +101,7 @@ void reduce(const Launcher& launcher, const ReduceTask& task) {
   describeOutputs(task, plan);
   chooseAccess(task, kernel, plan);
   const int wave =
-      launcher.multiprocessors * reduceBlocksPerSm(kernel.stateBytes * plan.channelsPerThread,
+      launcher.multiprocessors * reduceBlocksPerSm(kernel.stateBytes, plan.channelsPerThread,
                                                    task.b.data == nullptr ? 1 : 2, plan.dense);
   formTeams(task, wave, plan);
   chooseSplits(wave, plan);

@@ -57,8 +57,8 @@ record Exact(double[] values, int[] indices) {
     };
   }
 
-  /** The bound in docs/differences.md: none but for a sum of reals, or of 32-bit squares. */
-  double allowance(Aggregate aggregate, int depth) {
+  /** Exact, but for a sum of reals or of 32-bit squares. */
+  void assertFinds(String name, double actual, Aggregate aggregate, int depth) {
     boolean real = depth >= (aggregate == Aggregate.SUM_OF_SQUARES ? 4 : 5);
     double scale =
         switch (aggregate) {
@@ -66,7 +66,7 @@ record Exact(double[] values, int[] indices) {
           case SUM_OF_SQUARES -> find(aggregate);
           default -> 0;
         };
-    return real ? 1e-13 * scale : 0;
+    (real ? Tolerance.SUM : Tolerance.NONE).check(name, actual, find(aggregate), scale);
   }
 
   private int best(int sign, boolean last) {

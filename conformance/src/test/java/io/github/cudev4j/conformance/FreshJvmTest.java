@@ -1,7 +1,7 @@
 package io.github.cudev4j.conformance;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.github.cudev4j.Device;
 import io.github.cudev4j.Matcher;
@@ -9,20 +9,24 @@ import io.github.cudev4j.Matrix;
 import io.github.cudev4j.MatrixType;
 import io.github.cudev4j.Norm;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What only a JVM that has not yet started a device can show. None of these JVMs loads OpenCV. */
-class FreshJvmTest extends OnDevice {
+class FreshJvmTest extends Fixture {
   @Test
   void givesSerialResultsToEightThreadsFromColdStart() throws IOException {
     String setting = "-Dcudev4j.device=" + (device.isGpu() ? "cuda" : "cpu");
@@ -41,6 +45,31 @@ class FreshJvmTest extends OnDevice {
     assertThat(run("small", false)).isEqualTo("matches: 20");
   }
 
+  @Test
+  void namesAnOldDriver(@TempDir Path folder) throws IOException {
+    try (InputStream driver = getClass().getResourceAsStream("/old-driver.so")) {
+      Files.copy(driver, folder.resolve("libcuda.so.1"));
+    }
+    String output =
+        Jvm.run(Map.of("LD_LIBRARY_PATH", folder.toString()), List.of(), Program.class, "best")
+            .output();
+    assumeFalse(output.contains("nvcc"), "this build has no CUDA back end");
+    assertThat(output)
+        .contains(
+            "the NVIDIA driver is for CUDA 12.4, and CUDA 13 (driver 580 or later) is needed");
+  }
+
+  @Test
+  void namesACacheThatCannotBeWritten(@TempDir Path folder) throws IOException {
+    Path underAFile = Files.createFile(folder.resolve("file")).resolve("cache");
+    String[] everyPlace =
+        Stream.of("org.bytedeco.javacpp.cachedir", "user.home", "java.io.tmpdir")
+            .map(name -> "-D" + name + "=" + underAFile)
+            .toArray(String[]::new);
+    assertThat(run("small", false, everyPlace))
+        .contains("Could not create the cache", "org.bytedeco.javacpp.cachedir");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -57,17 +86,8 @@ class FreshJvmTest extends OnDevice {
 
   private static String run(String scenario, boolean gpusVisible, String... options)
       throws IOException {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of(options));
-    command.addAll(List.of("-Xmx128m", "-cp", System.getProperty("java.class.path")));
-    command.addAll(List.of(Program.class.getName(), scenario));
-    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
-    builder.environment().remove("JAVA_TOOL_OPTIONS");
-    if (!gpusVisible) {
-      builder.environment().put("CUDA_VISIBLE_DEVICES", "");
-    }
-    return new String(builder.start().getInputStream().readAllBytes(), UTF_8).strip();
+    return Jvm.run(gpusVisible ? Map.of() : Jvm.NO_GPU, List.of(options), Program.class, scenario)
+        .output();
   }
 
   /** Runs one scenario and prints the outcome. */

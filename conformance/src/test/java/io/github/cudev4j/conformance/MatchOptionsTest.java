@@ -1,7 +1,6 @@
 package io.github.cudev4j.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.offset;
 import static org.opencv.core.CvType.CV_32F;
 import static org.opencv.core.CvType.CV_64F;
 import static org.opencv.core.CvType.CV_8U;
@@ -117,7 +116,7 @@ class MatchOptionsTest extends OnDevice {
     Core.sort(products, products, Core.SORT_EVERY_ROW);
     for (int i = 0; i < 20 * 50; i++) {
       double expected = products.get(i / 50, i % 50)[0] + (similarity == Similarity.COSINE ? 1 : 0);
-      assertThat((double) found.distance(i)).isCloseTo(expected, offset(1e-6));
+      Tolerance.DISTANCE.check("the similarity of unit rows", found.distance(i), expected, 1);
     }
   }
 

@@ -1,12 +1,10 @@
 package io.github.cudev4j.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 import io.github.cudev4j.Matcher;
 import io.github.cudev4j.Matches;
 import io.github.cudev4j.Matrix;
-import io.github.cudev4j.Norm;
 import io.github.cudev4j.conformance.MatchCase.Agreement;
 import io.github.cudev4j.reference.Descriptors;
 import java.util.ArrayList;
@@ -77,19 +75,12 @@ class MatchTest extends OnDevice {
       for (int place = 0; place < actual.size(); place++) {
         float own = actual.get(place).distance();
         Hit other = expected.get(place);
-        assertSameSum(own, other.distance(), example.norm(), chosen.cols());
+        Tolerance.checkDistance(own, other.distance(), example.norm(), chosen.cols());
         // Another row than ours may win only by rounding.
-        assertSameSum(own, plain.distance(queries[i], other.row()), example.norm(), chosen.cols());
+        Tolerance.checkDistance(
+            own, plain.distance(queries[i], other.row()), example.norm(), chosen.cols());
       }
     }
-  }
-
-  /** The bound that docs/differences.md states. */
-  private static void assertSameSum(double actual, double expected, Norm norm, int length) {
-    int power = norm == Norm.L2 ? 2 : 1;
-    double sum = Math.pow(expected, power);
-    double bound = 1e-6 * Math.sqrt(Math.max(1, length / 128.0)) * sum + length * 0x1p-149;
-    assertThat(Math.pow(actual, power)).isCloseTo(sum, within(bound));
   }
 
   static int[] sample(int rows, double most) {

@@ -77,7 +77,7 @@ final class OverloadCalls {
     List<Double> expected = run(ours, theirs, theirOwner);
     assertThat(run(ours, ours, ourOwner))
         .as("%s", ours)
-        .usingElementComparator((a, b) -> Math.abs(a - b) <= 1e-12 * Math.abs(b) ? 0 : 1)
+        .usingElementComparator((a, b) -> Tolerance.DERIVED.admits(a, b, Math.abs(b)) ? 0 : 1)
         .isEqualTo(expected);
   }
 

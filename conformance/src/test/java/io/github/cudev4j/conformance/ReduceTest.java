@@ -1,7 +1,6 @@
 package io.github.cudev4j.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 import static org.opencv.core.CvType.CV_32F;
 import static org.opencv.core.CvType.CV_32S;
 import static org.opencv.core.CvType.CV_64F;
@@ -81,9 +80,13 @@ class ReduceTest extends OnDevice {
         for (int i = 0; i < actual.length; i++) {
           double expected = lines.get(i).find(aggregate);
           if (actual[i] != expected) {
-            assertThat(actual[i])
-                .as("%s, toRow %s, output %d", aggregate, toRow, i)
-                .isCloseTo(expected, within(lines.get(i).allowance(aggregate, depth)));
+            lines
+                .get(i)
+                .assertFinds(
+                    "%s, toRow %s, output %d".formatted(aggregate, toRow, i),
+                    actual[i],
+                    aggregate,
+                    depth);
           }
         }
       }

@@ -8,6 +8,7 @@ import io.github.cudev4j.Matches;
 import io.github.cudev4j.Norm;
 import io.github.cudev4j.reference.Descriptors;
 import io.github.cudev4j.reference.Photo;
+import io.github.cudev4j.reference.Question;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;
@@ -19,19 +20,19 @@ import org.junit.jupiter.api.Test;
 
 class ReferenceDataTest extends OnDevice {
   @Test
-  void creditsEveryPhotographAndStaysSmall() throws IOException, NoSuchAlgorithmException {
+  void creditsEveryFileAndStaysSmall() throws IOException, NoSuchAlgorithmException {
     List<String> rows = new String(read("manifest.csv"), UTF_8).lines().skip(1).toList();
     long total = 0;
     for (String row : rows) {
-      String[] fields = row.split(",", 4);
+      String[] fields = row.split(",", -1);
       byte[] bytes = read(fields[0]);
       total += bytes.length;
       assertThat(HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes)))
           .isEqualTo(fields[1]);
       assertThat(fields[2]).isIn("CC0", "public domain");
     }
-    assertThat(rows).hasSameSizeAs(Photo.values());
-    assertThat(total).isLessThan(5_000_000);
+    assertThat(rows).hasSize(Photo.values().length + 1 + Question.Kind.GOLDEN.size());
+    assertThat(total).isLessThan(6_000_000);
   }
 
   @Test

@@ -8,7 +8,6 @@ import static io.github.cudev4j.Aggregate.MIN;
 import static io.github.cudev4j.Aggregate.SUM;
 import static io.github.cudev4j.Aggregate.SUM_OF_SQUARES;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 import static org.opencv.core.CvType.CV_16F;
 import static org.opencv.core.CvType.CV_32F;
 import static org.opencv.core.CvType.CV_32S;
@@ -41,9 +40,6 @@ import org.opencv.core.MatOfDouble;
 class StatisticsTest extends OnDevice {
   private static final String CASES = "io.github.cudev4j.conformance.ReduceTest#depthsAndLayouts";
   private static final List<Norm> NORMS = List.of(Norm.INF, Norm.L1, Norm.L2, Norm.L2_SQUARED);
-
-  /** OpenCV keeps parts of some sums in float. */
-  private static final double OPENCV_ERROR = 1e-7;
 
   @ParameterizedTest(name = "depth {0}, {1}")
   @MethodSource(CASES)
@@ -130,10 +126,10 @@ class StatisticsTest extends OnDevice {
       Mat a = layout.random(depth, 3e4, 1);
       Mat b = layout.random(depth, 3e4, 2);
       Mat mask = layout.mask();
-      double error = depth < CV_32S ? 0 : OPENCV_ERROR;
+      Tolerance error = depth < CV_32S ? Tolerance.NONE : Tolerance.OPENCV_SUM;
       for (Norm norm : NORMS) {
         for (int code : new int[] {norm.toOpenCv(), norm.toOpenCv() | Core.NORM_RELATIVE}) {
-          double allowed = norm == Norm.INF ? 0 : error;
+          Tolerance allowed = norm == Norm.INF ? Tolerance.NONE : error;
           assertNear(
               io.github.cudev4j.opencv.Core.norm(a, code, mask), Core.norm(a, code, mask), allowed);
           assertNear(
@@ -147,13 +143,15 @@ class StatisticsTest extends OnDevice {
       };
       io.github.cudev4j.opencv.Core.meanStdDev(a, moments[0], moments[1], mask);
       Core.meanStdDev(a, moments[2], moments[3], mask);
-      var near = within(error * 3e4);
-      assertThat(moments[0].toArray()).containsExactly(moments[2].toArray(), near);
-      assertThat(moments[1].toArray()).containsExactly(moments[3].toArray(), near);
-      assertThat(io.github.cudev4j.opencv.Core.mean(a, mask).val)
-          .containsExactly(Core.mean(a, mask).val, near);
-      assertThat(io.github.cudev4j.opencv.Core.sumElems(a).val)
-          .containsExactly(Core.sumElems(a).val, within(error * Core.norm(a, Core.NORM_L1)));
+      error.check("mean", moments[0].toArray(), moments[2].toArray(), 3e4);
+      error.check("deviation", moments[1].toArray(), moments[3].toArray(), 3e4);
+      error.check(
+          "mean", io.github.cudev4j.opencv.Core.mean(a, mask).val, Core.mean(a, mask).val, 3e4);
+      error.check(
+          "sum",
+          io.github.cudev4j.opencv.Core.sumElems(a).val,
+          Core.sumElems(a).val,
+          Core.norm(a, Core.NORM_L1));
       if (layout.channels() == 1) {
         assertThat(io.github.cudev4j.opencv.Core.countNonZero(a)).isEqualTo(Core.countNonZero(a));
         assertThat(io.github.cudev4j.opencv.Core.minMaxLoc(a, mask))
@@ -181,13 +179,18 @@ class StatisticsTest extends OnDevice {
     Matrix b = upload(second);
     int depth = first.depth();
     for (Norm norm : NORMS) {
-      double error = depth < CV_32S || norm == Norm.INF ? 0 : 1e-13;
+      Tolerance error = depth < CV_32S || norm == Norm.INF ? Tolerance.NONE : Tolerance.SUM;
       double gap = size(distances(first, second, layout), norm, depth);
       double reference = size(pooled(Mats.values(second), layout), norm, depth);
       assertNear(get(Reductions.norm(b, norm), layout), reference, error);
       assertNear(get(Reductions.norm(a, b, norm), layout), gap, error);
-      assertNear(
-          get(Reductions.relativeNorm(a, b, norm), layout), gap / (reference + 0x1p-52), 2 * error);
+      double quotient = gap / (reference + 0x1p-52);
+      // It has the errors of two sums.
+      error.check(
+          "the relative norm",
+          get(Reductions.relativeNorm(a, b, norm), layout),
+          quotient,
+          2 * quotient);
     }
   }
 
@@ -241,13 +244,11 @@ class StatisticsTest extends OnDevice {
 
   private static void assertFinds(Exact exact, Aggregate aggregate, int depth, double... results) {
     for (double result : results) {
-      assertThat(result)
-          .as("%s", aggregate)
-          .isCloseTo(exact.find(aggregate), within(exact.allowance(aggregate, depth)));
+      exact.assertFinds(aggregate.name(), result, aggregate, depth);
     }
   }
 
-  private static void assertNear(double actual, double expected, double error) {
-    assertThat(actual).isCloseTo(expected, within(error * Math.abs(expected)));
+  private static void assertNear(double actual, double expected, Tolerance error) {
+    error.check("the norm", actual, expected, Math.abs(expected));
   }
 }

@@ -125,10 +125,11 @@ class SurfDropInTest extends OnDevice {
       surf.compute(new MatVector(pixels, pixels), lists, described);
       resultOf(lists.get(1), described.get(1)).assertSame(found);
 
-lists.get(1).get(0).size(0);
-MatVector untouched = new MatVector(5);
-assertRefused(() -> surf.compute(new MatVector(pixels, pixels), lists, untouched), "keypoints has");
-assertThat(untouched.get()).hasSize(5).allMatch(mat -> mat.empty());
+      lists.get(1).get(0).size(0);
+      MatVector untouched = new MatVector(5);
+      assertRefused(
+          () -> surf.compute(new MatVector(pixels, pixels), lists, untouched), "keypoints has");
+      assertThat(untouched.get()).hasSize(5).allMatch(mat -> mat.empty());
     }
   }
 

@@ -17,9 +17,7 @@ import org.opencv.features2d.Feature2D;
 
 /** Keypoints and their descriptors, from either side. */
 record SurfResult(List<Keypoint> keypoints, Mat descriptors) {
-  private static final double PIXELS = 0.1;
-  private static final double DEGREES = 1;
-  private static final double DISTANCE = 0.05;
+  private static final double PIXELS = Tolerance.SURF_PLACE.bound;
 
   /** The shares of all keypoints that pair up, and of those that are described alike. */
   record Agreement(double paired, double alike) {}
@@ -54,10 +52,8 @@ record SurfResult(List<Keypoint> keypoints, Mat descriptors) {
 
   void assertNear(SurfResult expected) {
     Agreement agreement = agreementWith(expected);
-    assertThat(agreement.paired())
-        .as("the share of %d that pair up", expected.keypoints.size())
-        .isGreaterThanOrEqualTo(0.995);
-    assertThat(agreement.alike()).as("the share described alike").isGreaterThanOrEqualTo(0.99);
+    Tolerance.SURF_UNPAIRED.check("the share of keypoints that pair up", agreement.paired(), 1, 1);
+    Tolerance.SURF_UNLIKE.check("the share described alike", agreement.alike(), 1, 1);
   }
 
   void assertSame(SurfResult expected) {
@@ -103,7 +99,8 @@ record SurfResult(List<Keypoint> keypoints, Mat descriptors) {
         && a.octave() == b.octave()
         && a.laplacian() == b.laplacian()
         && Math.abs(a.size() - b.size()) <= 1
-        && Math.abs(a.response() - b.response()) <= 1e-3 * Math.max(a.response(), 1);
+        && Math.abs(a.response() - b.response())
+            <= Tolerance.SURF_RESPONSE.bound * Math.max(a.response(), 1);
   }
 
   private boolean isDescribedAlike(int i, SurfResult other, int j) {
@@ -118,6 +115,7 @@ record SurfResult(List<Keypoint> keypoints, Mat descriptors) {
     double turn =
         Math.IEEEremainder(keypoints.get(i).angle() - other.keypoints.get(j).angle(), 360);
 
-    return Math.abs(turn) <= DEGREES && Math.sqrt(squares) <= DISTANCE;
+    return Math.abs(turn) <= Tolerance.SURF_ANGLE.bound
+        && Math.sqrt(squares) <= Tolerance.SURF_DESCRIPTOR.bound;
   }
 }

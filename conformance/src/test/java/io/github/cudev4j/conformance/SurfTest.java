@@ -66,8 +66,13 @@ class SurfTest extends OnDevice {
 
   @ParameterizedTest
   @CsvSource({
-    "400, 4, 3, true, false", "400, 4, 3, false, true", "400, 4, 3, true, true",
-    "0, 1, 1, false, false", "50, 9, 6, false, false", "3000, 2, 2, false, false", "900, 5, 42, false, false"
+    "400, 4, 3, true, false",
+    "400, 4, 3, false, true",
+    "400, 4, 3, true, true",
+    "0, 1, 1, false, false",
+    "50, 9, 6, false, false",
+    "3000, 2, 2, false, false",
+    "900, 5, 42, false, false"
   })
   void takesOpenCvsParameters(
       double threshold, int octaves, int layers, boolean extended, boolean upright) {
@@ -85,9 +90,10 @@ class SurfTest extends OnDevice {
     Imgproc.cvtColor(image, image, conversion);
     Mat mask = Mat.zeros(image.size(), CV_8U);
     Imgproc.circle(mask, new Point(250, 180), 150, new Scalar(7), Imgproc.FILLED);
-for (int hole = 0; hole < 400; hole++) {
-Imgproc.circle(mask, new Point(hole % 20 * 25, hole / 20 * 19.0), 4, new Scalar(0), Imgproc.FILLED);
-}
+    for (int hole = 0; hole < 400; hole++) {
+      Imgproc.circle(
+          mask, new Point(hole % 20 * 25, hole / 20 * 19.0), 4, new Scalar(0), Imgproc.FILLED);
+    }
     assertAgrees(Surf.of(), SURF.create(), Mats.asRegion(image), Mats.asRegion(mask, 3));
   }
 
@@ -174,7 +180,7 @@ Imgproc.circle(mask, new Point(hole % 20 * 25, hole / 20 * 19.0), 4, new Scalar(
 
       assertThat(expected).isGreaterThan(50);
       assertThat((double) correctMatches(ours, find(Surf.of(), second, NO_MASK), h))
-          .isGreaterThanOrEqualTo(0.99 * expected);
+          .isGreaterThanOrEqualTo((1 - Tolerance.SURF_UNLIKE.bound) * expected);
     }
   }
 

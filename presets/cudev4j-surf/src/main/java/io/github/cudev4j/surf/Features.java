@@ -47,7 +47,8 @@ public final class Features implements AutoCloseable {
   }
 
   /**
-   * Makes empty features, whose stages are queued on one of the device's streams. A stage waits for that stream where it needs a count, to size its output.
+   * Makes empty features, whose stages are queued on one of the device's streams. A stage waits for
+   * that stream where it needs a count, to size its output.
    */
   public static Features on(Device device, Stream stream) {
     Interop.requireStreamOf(device, stream);

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * given, and returns them.
  *
  * <p>An image is U8 with 1, 3 (BGR) or 4 (BGRA) channels, on that device or in host memory. A mask
- * is U8 of the same size, or null. A keypoint stays if the mask selects its pixel and half of its square.
+ * is U8 of the same size, or null. A keypoint stays if the mask selects its pixel and half of its
+ * square.
  */
 public final class Surf {
   private static final int MOST_LAYERS = 64;

@@ -5,6 +5,7 @@ import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.opencv.core.CvException;
 import org.opencv.core.CvType;
 import org.opencv.core.MatOfKeyPoint;
 
@@ -15,8 +16,12 @@ final class KeypointMats {
   private KeypointMats() {}
 
   static List<Keypoint> read(MatOfKeyPoint mat) {
-    float[] v =
-        new float[Math.toIntExact(Objects.requireNonNull(mat, "keypoints").total() * FIELDS)];
+    if (!Objects.requireNonNull(mat, "keypoints").empty()
+        && (mat.type() != CvType.CV_32FC(FIELDS) || mat.dims() > 2)) {
+      throw new CvException(
+          "keypoints is " + CvType.typeToString(mat.type()) + "; expected a column of CV_32FC(7)");
+    }
+    float[] v = new float[Math.toIntExact(mat.total() * FIELDS)];
     if (v.length > 0) {
       mat.get(0, 0, v);
     }

@@ -1,0 +1,214 @@
+package io.github.cudev4j.conformance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
+import static org.junit.platform.engine.discovery.DiscoverySelectors.selectPackage;
+import static org.junit.platform.engine.discovery.DiscoverySelectors.selectUniqueId;
+
+import io.github.cudev4j.Device;
+import io.github.cudev4j.DeviceException;
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestExecutionResult.Status;
+import org.junit.platform.launcher.Launcher;
+import org.junit.platform.launcher.PostDiscoveryFilter;
+import org.junit.platform.launcher.TagFilter;
+import org.junit.platform.launcher.TestPlan;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+import org.junit.platform.reporting.legacy.xml.LegacyXmlReportGeneratingListener;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Runs the suite from a jar or a class path. */
+@Command(
+    name = "cudev4j-conformance",
+    showDefaultValues = true,
+    usageHelpAutoWidth = true,
+    description =
+        "Checks cudev4j on this machine. Exits with 1 if a test fails, and with 2 if the tests could not run as asked.")
+public final class Conformance implements Callable<Integer> {
+  private static final int FAILED = 1;
+  private static final int NOT_RUN = 2;
+
+  @Option(
+      names = "--device",
+      split = ",",
+      description = "cpu, cuda or cuda:N. By default the CPU, and a GPU if there is one.")
+  List<String> devices = new ArrayList<>();
+
+  @Option(names = "--require-gpu", description = "Fails if no GPU is tested.")
+  boolean requireGpu;
+
+  @Option(
+      names = "--operations",
+      split = ",",
+      description = "Names from the report, such as norm,BFMatcher. By default all.")
+  List<String> operations = new ArrayList<>();
+
+  @Option(names = "--goldens", description = "Runs only the golden data, which needs no OpenCV.")
+  boolean goldens;
+
+  @Option(
+      names = "--tags",
+      description = "A JUnit tag expression. '!large' leaves out the slow tests.")
+  String tags = "any() | none()";
+
+  @Option(names = "--tries", description = "How many cases to try for each property.")
+  int tries = 5000;
+
+  @Option(
+      names = "--replay",
+      paramLabel = "<id>",
+      description = "Runs one test, by the id that a report gives.")
+  @Nullable String replay;
+
+  @Option(
+      names = "--source",
+      paramLabel = "<hash>",
+      description =
+          "Also writes cuda.json, for sources of that hash, and fails if a test is skipped.")
+  @Nullable String source;
+
+  @Option(
+      names = "--out",
+      description = "The folder for report.md, and for each device's JUnit XML.")
+  Path out = Path.of("conformance-report");
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Shows this.")
+  boolean help;
+
+  private Conformance() {}
+
+  /** See {@code --help}. */
+  public static void main(String[] arguments) {
+    System.exit(
+        new CommandLine(new Conformance())
+            .setExecutionExceptionHandler(
+                (e, command, parsed) -> {
+                  command
+                      .getErr()
+                      .println(
+                          e instanceof DeviceException || e instanceof IllegalArgumentException
+                              ? e.getMessage()
+                              : e);
+                  return NOT_RUN;
+                })
+            .execute(arguments));
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    Map<String, String> hardware = hardware();
+    List<Tally.Outcome> outcomes = new ArrayList<>();
+    Launcher launcher = LauncherFactory.create();
+    for (String device : hardware.keySet()) {
+      TestPlan plan = discover(launcher);
+      System.out.println(device + ": " + hardware.get(device));
+      System.setProperty("cudev4j.device", device);
+      Tally tally = new Tally(device, System.out);
+      launcher.execute(
+          plan,
+          tally,
+          new LegacyXmlReportGeneratingListener(
+              Files.createDirectories(out.resolve(device.replace(':', '-'))),
+              new PrintWriter(System.err, true, UTF_8)));
+      outcomes.addAll(tally.outcomes);
+    }
+    Report report = new Report(hardware, outcomes, command());
+    Files.writeString(out.resolve("report.md"), report.markdown());
+    if (source != null) {
+      Files.writeString(out.resolve("cuda.json"), report.json(source));
+    }
+    System.out.println(Report.counts(outcomes, "%2$d %1$s") + "; see " + out.resolve("report.md"));
+    if (Report.count(outcomes, Status.FAILED) > 0) {
+      return FAILED;
+    }
+    boolean complete = source == null || Report.count(outcomes, Status.ABORTED) == 0;
+    return complete && Report.count(outcomes, Status.SUCCESSFUL) > 0 ? 0 : NOT_RUN;
+  }
+
+  /** Opens each device, so that a missing one fails the run in place of skipping its tests. */
+  private Map<String, String> hardware() {
+    List<String> chosen = new ArrayList<>(devices.isEmpty() ? List.of("cpu") : devices);
+    if (devices.isEmpty()) {
+      try (Device best = Device.best()) {
+        chosen.addAll(best.isGpu() || requireGpu ? List.of("cuda") : List.of());
+      }
+    }
+    Map<String, String> names = new LinkedHashMap<>();
+    for (String setting : chosen) {
+      System.setProperty("cudev4j.device", setting);
+      try (Device device = Device.best()) {
+        names.put(setting, device.name());
+      }
+    }
+    if (requireGpu && chosen.stream().noneMatch(setting -> setting.startsWith("cuda"))) {
+      throw new IllegalArgumentException(
+          "--device is " + chosen + "; expected cuda, as a GPU is required");
+    }
+    boolean whole =
+        operations.isEmpty() && !goldens && replay == null && tags.equals(new Conformance().tags);
+    if (source != null && !(whole && chosen.equals(List.of("cuda")))) {
+      throw new IllegalArgumentException(
+          "--source records the whole suite; expected --device cuda, and no choice of tests");
+    }
+    return names;
+  }
+
+  private TestPlan discover(Launcher launcher) {
+    Set<String> known = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    PostDiscoveryFilter chosen =
+        test -> {
+          Optional<String> operation = Tally.operationOf(test.getSource());
+          operation.ifPresent(known::add);
+          return FilterResult.includedIf(
+              operations.isEmpty()
+                  || operation
+                      .map(name -> operations.stream().anyMatch(name::equalsIgnoreCase))
+                      .orElse(true));
+        };
+    TestPlan plan =
+        launcher.discover(
+            LauncherDiscoveryRequestBuilder.request()
+                .selectors(
+                    replay != null
+                        ? selectUniqueId(replay)
+                        : goldens
+                            ? selectClass(GoldenTest.class)
+                            : selectPackage(Conformance.class.getPackageName()))
+                .filters(chosen, TagFilter.includeTags(tags))
+                .configurationParameter("jqwik.tries.default", String.valueOf(tries))
+                .build());
+    if (!known.containsAll(operations)) {
+      throw new IllegalArgumentException(
+          "--operations is " + operations + "; expected some of " + known);
+    }
+    return plan;
+  }
+
+  private String command() {
+    String start =
+        Jvm.CLASS_PATH.contains(File.pathSeparator)
+            ? "java -cp \"$CLASSPATH\" " + Conformance.class.getName()
+            : "java -jar " + Jvm.CLASS_PATH;
+    return start + " --tries " + tries;
+  }
+}
