@@ -8,7 +8,7 @@ template <class Functor, class Work>
 void launchMixed(const Launcher& launcher, const TransformTask& task) {
   // The work types that OpenCV gives a narrow matrix and a scalar.
   constexpr bool kTakesScalars =
-      Functor::kInputs == 2 &&
+      Functor::kInputs == 2 && !std::is_same_v<Functor, AddWeighted> &&
       (std::is_base_of_v<Exact, Functor>
            ? std::is_integral_v<Work>
            : std::is_base_of_v<Scaled, Functor> && std::is_same_v<Work, double>);

@@ -4,8 +4,15 @@
 #include <cstdint>
 #include <cstring>
 
-// Always inlined, so that a rule takes on the instruction set of the kernel that uses it.
+// Always inlined, so that a rule takes on the instruction set of the kernel that uses it. With a
+// sanitizer's checks, that would take many minutes to compile.
+#ifdef __SANITIZE_ADDRESS__
+#define CUDEV4J_INLINE inline
+#define CUDEV4J_FLATTEN
+#else
 #define CUDEV4J_INLINE inline __attribute__((always_inline))
+#define CUDEV4J_FLATTEN __attribute__((flatten))
+#endif
 #ifdef __CUDACC__
 #define CUDEV4J_RULE __host__ __device__ __forceinline__
 #else

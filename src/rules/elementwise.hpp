@@ -99,6 +99,9 @@ struct Rounded : Binary {
 };
 
 struct AbsDiff : Exact {
+  // Its operands are alike, but for a scalar that does not fit an integer depth.
+  template <class W>
+  static constexpr bool kMixes = !std::is_same_v<W, float>;
   template <class W>
   CUDEV4J_RULE static W apply(W a, W b, const Factors& factors) {
     if constexpr (std::is_floating_point_v<W>) {

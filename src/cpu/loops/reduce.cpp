@@ -16,11 +16,11 @@ namespace {
 
 template <class Source, class Reducer>
 struct Compiled {
-  HWY_FLATTEN static void rows(void* states, const Strip& strip, int stream) {
+  CUDEV4J_FLATTEN static void rows(void* states, const Strip& strip, int stream) {
     Loops<Source, Reducer, Isa>::rows(states, strip, stream);
   }
 
-  HWY_FLATTEN static void strip(void* states, const Strip& strip) {
+  CUDEV4J_FLATTEN static void strip(void* states, const Strip& strip) {
     Loops<Source, Reducer, Isa>::strip(states, strip);
   }
 };

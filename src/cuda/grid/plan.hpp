@@ -12,10 +12,12 @@
 namespace cudev4j::cuda {
 
 constexpr int kReduceThreads = 256;
-// Runs gathered value by value, large states and two inputs need more registers than four blocks leave.
-CUDEV4J_RULE constexpr int reduceBlocksPerSm(int stateBytes, int channelsPerThread, int inputs, bool dense) {
-if (stateBytes * channelsPerThread > 64 || inputs == 2) return 2;
-return dense || channelsPerThread == 4 ? 4 : 3;
+// Runs gathered value by value, large states and two inputs need more registers than four blocks
+// leave.
+CUDEV4J_RULE constexpr int reduceBlocksPerSm(int stateBytes, int channelsPerThread, int inputs,
+                                             bool dense) {
+  if (stateBytes * channelsPerThread > 64 || inputs == 2) return 2;
+  return dense || channelsPerThread == 4 ? 4 : 3;
 }
 
 // A cell is what a thread takes in one step: this many runs of 16 bytes for each of its channels.

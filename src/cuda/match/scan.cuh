@@ -162,7 +162,7 @@ class WarpScan {
       const auto* given =
           static_cast<const Score*>(kPass == Pass::kFlag ? floors : format.packed.query.bias);
       const bool isGiven = kPass == Pass::kFlag ? place(i) < places_ : Format::kBiased;
-given_[i] = isGiven ? given[packedRows_[i]] : 0;
+      given_[i] = isGiven ? given[packedRows_[i]] : 0;
     }
   }
 
@@ -278,8 +278,8 @@ given_[i] = isGiven ? given[packedRows_[i]] : 0;
   __device__ __forceinline__ void loadBits(const Bitmap& bitmap, uint32_t tileRow, bool masked) {
 #pragma unroll
     for (int i = 0; i < kOwnQueries; ++i) {
-bits_[i] = masked && place(i) < places_ ? *tileBits(bitmap, tileRow, i) : ~0U;
-}
+      bits_[i] = masked && place(i) < places_ ? *tileBits(bitmap, tileRow, i) : ~0U;
+    }
   }
 
   __device__ __forceinline__ void storeBits(const Bitmap& bitmap, uint32_t tileRow) const {
@@ -319,7 +319,7 @@ bits_[i] = masked && place(i) < places_ ? *tileBits(bitmap, tileRow, i) : ~0U;
 
   const Format& format_;
   int ownPlace_;
-int places_;
+  int places_;
   int packedRows_[kOwnQueries];
   uint4 queries_[Shape::kMmas][Shape::kPieces][2];
   Score given_[kOwnQueries];    // the floor for kFlag, and else the bias
@@ -339,8 +339,9 @@ __device__ __forceinline__ void scan(const Format& format, const Arguments& argu
   const uint32_t before = split * nominations.splitRows;
   const uint32_t firstRow = extent.firstRow + before;
   const uint32_t rows = min(nominations.splitRows, extent.rows - before);
-// The bitmap is read in whole words, so flagging goes on through the padding.
-const auto tiles = static_cast<int>(ceilDiv(kPass == Pass::kFlag ? roundUp(rows, kRowPadding) : rows, Shape::kTileRows));
+  // The bitmap is read in whole words, so flagging goes on through the padding.
+  const auto tiles = static_cast<int>(
+      ceilDiv(kPass == Pass::kFlag ? roundUp(rows, kRowPadding) : rows, Shape::kTileRows));
   const int slabs = Shape::kResident ? 1 : piecesOf(format.packed) / Shape::kPieces;
   fetch<Format, Shape>(stages[0], train, firstRow, 0);
 

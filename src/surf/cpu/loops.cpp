@@ -142,7 +142,7 @@ template <bool kInside>
 HWY_INLINE void sampleRow(const Window& given, Offset start, int vectors,
                           uint32_t* __restrict values) {
   const Window window = given;  // or each store might change it
-const int count = vectors * kLanes;
+  const int count = vectors * kLanes;
   HWY_ALIGN int32_t indices[kChunk];
   HWY_ALIGN int xs[kChunk];
   HWY_ALIGN int ys[kChunk];
@@ -215,8 +215,8 @@ void describe(const Task& task, int keypoint) {
   Patch patch;
   for (int y = 0; y < kPatchSide; ++y) {
     for (int x = 0; x < kPatchSide; ++x)
-      window.cellOf(patch, y, x) = window.isSmall() ? window.enlarged(y, x)
-                                           : window.meanOf(sums[y][x]);
+      window.cellOf(patch, y, x) =
+          window.isSmall() ? window.enlarged(y, x) : window.meanOf(sums[y][x]);
   }
   (task.extended
        ? storeDescriptor<true>

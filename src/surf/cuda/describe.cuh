@@ -109,7 +109,8 @@ __global__ void __launch_bounds__(kThreads) samplePatches(const __grid_constant_
   if (i >= work.task.count().keypoints) return;
   const Window window = work.windows[i];
   __builtin_assume(__isGlobal(window.quads()));
-  const uint8_t cell = window.isSmall() ? window.enlarged(band, min(lane(), kPatchSide - 1)) : cellOfBand(window, band);
+  const uint8_t cell = window.isSmall() ? window.enlarged(band, min(lane(), kPatchSide - 1))
+                                        : cellOfBand(window, band);
   if (lane() < kPatchSide) window.cellOf(work.patches[i], band, lane()) = cell;
 }
 

@@ -27,7 +27,7 @@ class Stages {
       forCub_ = arena.take<uint8_t>(static_cast<int64_t>(cubBytes_));
       work_.loose = arena.take<Keypoint>(compacts ? task.keypoints.rows : 0);
       work_.windows = arena.take<Window>(task.has(Stage::kDescribe) ? task.keypoints.rows : 0);
-work_.patches = arena.take<Patch>(task.has(Stage::kDescribe) ? task.keypoints.rows : 0);
+      work_.patches = arena.take<Patch>(task.has(Stage::kDescribe) ? task.keypoints.rows : 0);
     });
   }
 
@@ -60,7 +60,7 @@ work_.patches = arena.take<Patch>(task.has(Stage::kDescribe) ? task.keypoints.ro
     if (task_.has(Stage::kOrient)) launch(orientKeypoints, most * kWarp);
     if (task_.has(Stage::kDescribe)) {
       launch(placeWindows, most);
-launch(samplePatches, most * kPatchSide * kWarp);
+      launch(samplePatches, most * kPatchSide * kWarp);
       launch(task_.extended ? describePatches<true> : describePatches<false>, most * kSquares);
     }
   }

@@ -16,7 +16,7 @@ struct Work {
   Task task;
   Keypoint* loose;  // the keypoints, with those that are dropped still among them
   Window* windows;
-Patch* patches;
+  Patch* patches;
 };
 
 __device__ __forceinline__ int lane() { return static_cast<int>(threadIdx.x % kWarp); }

@@ -82,13 +82,16 @@ class Layer {
   // Whether there is no mask, or it selects half of the filter's square.
   [[nodiscard]] CUDEV4J_RULE bool isSelected(const View& maskIntegral, int y, int x) const {
     if (maskIntegral.data == nullptr) return true;
-    const auto selected = static_cast<float>(sumOfSquare(maskIntegral, startOf(y), startOf(x), size_));
+    const auto selected =
+        static_cast<float>(sumOfSquare(maskIntegral, startOf(y), startOf(x), size_));
     return selected * (1 / static_cast<float>(size_ * size_)) >= 0.5F;
   }
 
  private:
   // The filters are those of size 9, with their edges scaled and rounded.
-  [[nodiscard]] CUDEV4J_RULE int ninths(int count) const { return static_cast<int>((2U * count * size_ + 9) / 18); }
+  [[nodiscard]] CUDEV4J_RULE int ninths(int count) const {
+    return static_cast<int>((2U * count * size_ + 9) / 18);
+  }
 
   // Three lobes with the weights 1, -2 and 1.
   [[nodiscard]] CUDEV4J_RULE float secondDerivative(int corner, int along, int across) const {
@@ -96,10 +99,11 @@ class Layer {
     const int lobe = ninths(3) * along;
     const int near = ninths(2) * across;
     const int far = ninths(7) * across;
-    const auto before = [&](int lobes) { return sumAt(at, far + lobes * lobe) - sumAt(at, near + lobes * lobe); };
-const uint32_t all = before(3) - before(0);
-    const uint32_t middle =
-        before(2) - before(1);
+    const auto before = [&](int lobes) {
+      return sumAt(at, far + lobes * lobe) - sumAt(at, near + lobes * lobe);
+    };
+    const uint32_t all = before(3) - before(0);
+    const uint32_t middle = before(2) - before(1);
     return static_cast<float>(static_cast<int32_t>(all - 3 * middle)) * perLobe_;
   }
 
@@ -113,7 +117,8 @@ const uint32_t all = before(3) - before(0);
   // The left square less the right one, of all rows above this one.
   [[nodiscard]] CUDEV4J_RULE uint32_t imbalance(int corner, int row) const {
     const uint32_t* at = sums_ + (corner + ninths(row) * pitch_);
-    return sumAt(at, ninths(4)) - sumAt(at, ninths(1)) - sumAt(at, ninths(8)) + sumAt(at, ninths(5));
+    return sumAt(at, ninths(4)) - sumAt(at, ninths(1)) - sumAt(at, ninths(8)) +
+           sumAt(at, ninths(5));
   }
 
   [[nodiscard]] CUDEV4J_RULE int32_t twist(int corner) const {

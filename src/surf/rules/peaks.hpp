@@ -104,9 +104,13 @@ CUDEV4J_RULE Keypoint interpolate(const Task& task, const Candidate& peak, const
   const auto size = static_cast<float>(layer.size());
   const auto spacing = static_cast<float>(layer.spacing());
   const float x = static_cast<float>(layer.startOf(peak.x)) + (size - 1) / 2 + dx * spacing;
-const float y = static_cast<float>(layer.startOf(peak.y)) + (size - 1) / 2 + dy * spacing;
-if (task.maskIntegral.data != nullptr && sumOfSquare(task.maskIntegral, lesser(nearest(y), task.rows() - 1), lesser(nearest(x), task.cols() - 1), 1) == 0) return {};
-return {x, y,
+  const float y = static_cast<float>(layer.startOf(peak.y)) + (size - 1) / 2 + dy * spacing;
+  if (task.maskIntegral.data != nullptr &&
+      sumOfSquare(task.maskIntegral, lesser(nearest(y), task.rows() - 1),
+                  lesser(nearest(x), task.cols() - 1), 1) == 0)
+    return {};
+  return {x,
+          y,
           rintf(size + ds * 6 * spacing),
           -1,
           peak.response,

@@ -68,11 +68,11 @@ struct Weights {
   }
 
   // As in OpenCV, both middle weights of an even count have the height of the peak.
-template <int kCount>
-static void fill(float (&weights)[kCount], double sigma) {
+  template <int kCount>
+  static void fill(float (&weights)[kCount], double sigma) {
     const auto bell = [&](int i) {
       const double apart = std::fabs(i - (kCount - 1) / 2.0);
-return apart < 1 ? 1 : std::exp(-std::pow(apart / sigma, 2) / 2);
+      return apart < 1 ? 1 : std::exp(-std::pow(apart / sigma, 2) / 2);
     };
     double total = 0;
     for (int i = 0; i < kCount; ++i) total += bell(i);

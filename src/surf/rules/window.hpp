@@ -205,7 +205,7 @@ class alignas(16) Window {
   int x_ = 0;  // offsets are from this pixel
   int y_ = 0;
   Offset first_{};
-bool swapped_ = false;
+  bool swapped_ = false;
 };
 
 }  // namespace cudev4j::surf

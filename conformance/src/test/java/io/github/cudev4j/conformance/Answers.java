@@ -64,6 +64,9 @@ final class Answers {
 
   static void assertAgree(String whose, Question question, Grid actual, Grid expected) {
     assertThat(actual.toString()).as("%s: the shape", whose).isEqualTo(expected.toString());
+    if (Arrays.equals(actual.bytes(), expected.bytes())) {
+      return;
+    }
     double[] got = actual.values();
     double[] wanted = expected.values();
     Tolerance tolerance = toleranceOf(question);

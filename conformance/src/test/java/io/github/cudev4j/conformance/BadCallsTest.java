@@ -92,11 +92,13 @@ class BadCallsTest extends OnDevice {
           if (owner == null && !Modifier.isStatic(method.getModifiers())) {
             continue;
           }
+          Object[] arguments =
+              Arrays.stream(method.getGenericParameterTypes()).map(supply::any).toArray();
+          if (method.getName().startsWith("allocate") && isLargeButPossible(arguments)) {
+            continue;
+          }
           try {
-            supply.offer(
-                method.invoke(
-                    owner,
-                    Arrays.stream(method.getGenericParameterTypes()).map(supply::any).toArray()));
+            supply.offer(method.invoke(owner, arguments));
             accepted++;
           } catch (InvocationTargetException e) {
             refused++;
@@ -117,6 +119,12 @@ class BadCallsTest extends OnDevice {
     assertThat(unclear).isEmpty();
     assertThat(accepted).as("calls that got past the checks").isGreaterThan(REFUSALS / 10);
     assertThat(Workbench.of(device, 50, 1).run(2, device.newStream())).isEqualTo(expected);
+  }
+
+  /** Such a call is not bad, and would take gigabytes. */
+  private static boolean isLargeButPossible(Object[] size) {
+    long elements = (long) (int) size[0] * (int) size[1];
+    return elements > 1 << 20 && elements < 1L << 50;
   }
 
   private static boolean isClear(Throwable refusal) {

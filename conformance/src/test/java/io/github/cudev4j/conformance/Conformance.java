@@ -20,6 +20,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestExecutionResult.Status;
@@ -42,6 +44,7 @@ import picocli.CommandLine.Option;
     description =
         "Checks cudev4j on this machine. Exits with 1 if a test fails, and with 2 if the tests could not run as asked.")
 public final class Conformance implements Callable<Integer> {
+  private static final Logger JQWIK_LOG = Logger.getLogger("net.jqwik");
   private static final int FAILED = 1;
   private static final int NOT_RUN = 2;
 
@@ -99,6 +102,7 @@ public final class Conformance implements Callable<Integer> {
 
   /** See {@code --help}. */
   public static void main(String[] arguments) {
+    JQWIK_LOG.setLevel(Level.WARNING);
     System.exit(
         new CommandLine(new Conformance())
             .setExecutionExceptionHandler(

@@ -12,14 +12,17 @@ import io.github.cudev4j.reference.Oracle;
 import io.github.cudev4j.reference.Question;
 import io.github.cudev4j.reference.Question.Kind;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
+import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.Tag;
 import net.jqwik.api.constraints.IntRange;
 import org.opencv.core.Core;
@@ -124,6 +127,20 @@ class PropertiesTest extends Fixture {
     check(shape, Kind.MULTIPLY, a, b, Grid.NONE, shape.depth());
   }
 
+  /** A target of 16 MiB or more is written past the CPU's caches. */
+  @Operation("LargeTargets")
+  @Property(seed = SEED, tries = 2, edgeCases = EdgeCasesMode.NONE, shrinking = ShrinkingMode.OFF)
+  void writesLargeTargets(
+      @ForAll @IntRange(min = 1, max = 33) int offset, @ForAll @IntRange(max = 9) int gap) {
+    Shape shape =
+        new Shape(
+            1801, 3111, 3, CV_8U, 300, -1, Collections.nCopies(4, new Place(offset, gap)), offset);
+    Grid a = shape.grid(CV_8U, 0);
+    Grid b = shape.grid(CV_8U, 1);
+    check(shape, Kind.SUBTRACT, a, b, Grid.NONE, CV_8U);
+    check(shape, Kind.MULTIPLY, a, b, Grid.NONE, CV_8U);
+  }
+
   @Operation("norm")
   @Property(seed = SEED)
   void findsNorms(
@@ -158,8 +175,8 @@ class PropertiesTest extends Fixture {
       @ForAll @IntRange(max = 1) int dimension,
       @ForAll @IntRange(max = Core.REDUCE_SUM2) int operation) {
     int taken = new int[] {CV_8U, CV_8U, CV_16U, CV_16S, CV_32F, CV_32F, CV_64F}[shape.depth()];
-// OpenCV may wrap the squares of shorts at 32 bits.
-int depth = operation == Core.REDUCE_SUM2 && taken != CV_8U ? Math.max(taken, CV_32F) : taken;
+    // OpenCV may wrap the squares of shorts at 32 bits.
+    int depth = operation == Core.REDUCE_SUM2 && taken != CV_8U ? Math.max(taken, CV_32F) : taken;
     boolean extreme = operation == Core.REDUCE_MIN || operation == Core.REDUCE_MAX;
     check(
         shape,

@@ -101,7 +101,7 @@ class RoutesTest extends Fixture {
                       Elementwise.convert(a),
                       Elementwise.convert(a, 0.5, 1),
                       Elementwise.addWeighted(a, 0.5, b, 2, 1)));
-          for (Operand other : List.of(b, Scalar.of(3), Scalar.of(1.5, 300, -2))) {
+          for (Operand other : List.of(b, Scalar.of(3), Scalar.of(1.5, 70000, -2))) {
             Stream.<BiFunction<Operand, Operand, Elementwise>>of(
                     Elementwise::absDiff,
                     Elementwise::min,
@@ -118,6 +118,8 @@ class RoutesTest extends Fixture {
                 .forEach(operation -> mixing.add(operation.apply(a, other)));
             route.keep(Elementwise.compare(a, Comparison.LESS, other), U8);
           }
+          alike.add(Elementwise.absDiff(Scalar.of(70000), a));
+          alike.add(Elementwise.absDiff(a, Scalar.of(depth == 4 ? 3e9 : 3)));
           alike.forEach(operation -> route.keep(operation, depth));
           for (Elementwise operation : mixing) {
             route.keep(operation, depth);
@@ -215,9 +217,8 @@ class RoutesTest extends Fixture {
 
   /** The last fifth of the train rows are all one, which leaves the filter in doubt. */
   private static void search(Route route, Matcher matcher, int depth, int length, double unit) {
-    // Just too much for a GPU to measure every pair directly.
-    int rows = (int) Math.min(1030, Math.sqrt((1 << 29) / (length * (depth == U8 ? 1.0 : 4))) + 9);
-    int queries = rows - 1;
+    int queries = 131; // too many for a GPU to measure every pair directly
+    int rows = length > 1000 ? 140 : 330;
     Matrix all =
         route.place(
             Grid.of(

@@ -6,7 +6,6 @@ import io.github.cudev4j.Interop;
 import io.github.cudev4j.Matrix;
 import io.github.cudev4j.MatrixType;
 import io.github.cudev4j.Stream;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -23,6 +22,10 @@ final class Pipeline implements AutoCloseable {
   private static final MatrixType WORD = Depth.S32.channels(1);
   private static final int CANDIDATE_WORDS = Candidate.BYTES / Integer.BYTES;
   private static final int UNKNOWN = -1;
+
+  // The columns of the counts.
+  private static final int CANDIDATES = 0;
+  private static final int KEYPOINTS = 1;
 
   /**
    * Photographs have fewer candidates than this suggests. If there are more, they are sought again.
@@ -117,7 +120,7 @@ final class Pipeline implements AutoCloseable {
         candidates.resize(found, CANDIDATE_WORDS, 0);
         stages |= Stage.SUPPRESS.bit;
         flush(settings);
-        found = fetchCounts().getInt(0);
+        found = fetchCount(CANDIDATES);
       } while (found > candidates.capacity());
     }
     candidates.resize(found, CANDIDATE_WORDS, 0);
@@ -188,7 +191,7 @@ final class Pipeline implements AutoCloseable {
 
   int keypointCount() {
     if (keypointCount == UNKNOWN) {
-      keypointCount = fetchCounts().getInt(Integer.BYTES);
+      keypointCount = fetchCount(KEYPOINTS);
     }
     return keypointCount;
   }
@@ -266,10 +269,10 @@ final class Pipeline implements AutoCloseable {
     }
   }
 
-  private ByteBuffer fetchCounts() {
-    counts.resize(1, 2, 0).copyTo(hostCounts, stream);
+  private int fetchCount(int column) {
+    counts.resize(1, 2, 0).roi(column, 0, 1, 1).copyTo(hostCounts.roi(0, 0, 1, 1), stream);
     stream.synchronize();
-    return Interop.read(Interop.addressOf(hostCounts), 2 * Integer.BYTES);
+    return Interop.read(Interop.addressOf(hostCounts), Integer.BYTES).getInt(0);
   }
 
   private void forgetStages() {
