@@ -18,7 +18,9 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.bytedeco.opencv.opencv_core.DMatchVectorVector;
+import org.bytedeco.opencv.opencv_core.GpuMat;
 import org.bytedeco.opencv.opencv_core.Point;
 import org.opencv.core.Core;
 import org.opencv.core.CvType;
@@ -29,7 +31,8 @@ import org.opencv.features2d.BFMatcher;
 
 /**
  * Prints, as CSV, the time of each of {@code Core}'s and {@code opencv_core}'s operations beside
- * OpenCV's own, on host Mats from 1 x 3 to 8K: {@code DropInSweep [OPERATION_PATTERN]}.
+ * OpenCV's own, on host Mats from 1 x 3 to 8K: {@code DropInSweep [OPERATION_PATTERN]}. With the
+ * pattern {@code cuda} it times {@code opencv_cudaarithm} on GpuMats instead.
  */
 public final class DropInSweep {
   private static final int[][] SIZES = {{1, 3}, {32, 32}, {240, 320}, {1080, 1920}, {4320, 7680}};
@@ -68,22 +71,54 @@ public final class DropInSweep {
           "meanStdDev a v v",
           "countNonZero a");
 
+  /** Those that only the CUDA module has. */
+  private static final List<String> CUDA_CALLS =
+      List.of(
+          "reduce a out 0 2",
+          "reduce a out 1 2",
+          "norm a 4",
+          "calcNorm a out 4",
+          "sum a",
+          "calcSum a out",
+          "minMaxLoc a d d p p",
+          "findMinMax a out");
+
   private DropInSweep() {}
 
-  private record Api(String name, Class<?> ours, Class<?> theirs, Function<Mat, Object> array) {}
+  private record Api(
+      String name,
+      Class<?> ours,
+      Class<?> theirs,
+      Function<Mat, Object> array,
+      List<String> calls) {}
 
   /** Leaves out what OpenCV refuses, and what an API has no overload for. */
   public static void main(String[] arguments) throws IllegalAccessException {
     OpenCv.load();
+    boolean onGpu = List.of(arguments).contains("cuda");
     List<Api> apis =
-        List.of(
-            new Api("org.opencv", io.github.cudev4j.opencv.Core.class, Core.class, mat -> mat),
-            new Api(
-                "bytedeco",
-                io.github.cudev4j.bytedeco.opencv_core.class,
-                org.bytedeco.opencv.global.opencv_core.class,
-                Peers::mat));
-    String pattern = arguments.length == 0 ? ".*" : arguments[0];
+        onGpu
+            ? List.of(
+                new Api(
+                    "cuda",
+                    io.github.cudev4j.bytedeco.cuda.opencv_cudaarithm.class,
+                    org.bytedeco.opencv.global.opencv_cudaarithm.class,
+                    mat -> mat.empty() ? new GpuMat() : new GpuMat(Peers.mat(mat)),
+                    Stream.concat(CALLS.stream(), CUDA_CALLS.stream()).toList()))
+            : List.of(
+                new Api(
+                    "org.opencv",
+                    io.github.cudev4j.opencv.Core.class,
+                    Core.class,
+                    mat -> mat,
+                    CALLS),
+                new Api(
+                    "bytedeco",
+                    io.github.cudev4j.bytedeco.opencv_core.class,
+                    org.bytedeco.opencv.global.opencv_core.class,
+                    Peers::mat,
+                    CALLS));
+    String pattern = arguments.length == 0 || onGpu ? ".*" : arguments[0];
     for (int warmUp = 0; warmUp < 2; warmUp++) {
       sweep(apis, pattern, SIZES[0], row -> {});
     }
@@ -91,7 +126,7 @@ public final class DropInSweep {
     for (int[] size : SIZES) {
       sweep(apis, pattern, size, System.out::println);
     }
-    if ("knnMatch".matches(pattern)) {
+    if (!onGpu && "knnMatch".matches(pattern)) {
       for (int warmUp = 0; warmUp < 30; warmUp++) {
         sweepMatchers(SIZES[0], row -> {});
       }
@@ -111,7 +146,8 @@ public final class DropInSweep {
         new MatOfDouble()
       };
       Core.compare(Noise.of(size[0], size[1], CV_8U, 2), new Scalar(127), mats[2], Core.CMP_GT);
-      for (String call : CALLS.stream().filter(call -> call.matches(pattern)).toList()) {
+      for (String call :
+          apis.get(0).calls().stream().filter(call -> call.matches(pattern)).toList()) {
         for (Api api : apis) {
           time(api, call, mats, out);
         }

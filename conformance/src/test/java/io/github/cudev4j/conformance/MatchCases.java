@@ -154,6 +154,20 @@ final class MatchCases {
                         rows,
                         128,
                         (y, x) -> Math.rint(255 * noise(x == 5 ? y + rows : y % 9, x)))));
+    // Neighbours about as far apart as fp16 rounds them, which a bound that is too tight loses.
+    for (int rows : new int[] {1500, 5000}) {
+      for (Norm norm : List.of(L2, L1)) {
+        SplittableRandom random = new SplittableRandom(rows);
+        Mats.Values anywhere = (y, x) -> random.nextDouble();
+        add(
+            rows + " points on a line",
+            norm,
+            WITHIN_ROUNDING,
+            () ->
+                new Descriptors(
+                    Mats.of(1000, 1, CV_32F, anywhere), Mats.of(rows, 1, CV_32F, anywhere)));
+      }
+    }
     for (double gap : new double[] {1e-3, 1e-5, 2e-7}) {
       floats("duplicates to within " + gap, (y, x, own) -> noise(y % 20, x) + gap * own);
     }
