@@ -189,7 +189,7 @@ void addSpan(Sum<V, Square<V>>& sum, const Typed<Source, 0, false, Isa>& span) {
       span.prefetchAfter(i);
       for (int j = 0; j < kVectors; ++j) {
         const auto values = hn::PromoteTo(
-            tag, hn::LoadU(hn::Rebind<float, decltype(tag)>(), span.a + i + j * kDoubles));
+            tag, hn::LoadU(hn::Rebind<float, decltype(tag)>(), span.a + (i + j * kDoubles)));
         sums[j] = hn::MulAdd(values, values, sums[j]);
       }
     }

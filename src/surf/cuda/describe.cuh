@@ -36,7 +36,8 @@ __device__ __forceinline__ float orientationOf(const Wavelets& wavelets, Gradien
   return __shfl_sync(kAllLanes, best.angle(), winner);
 }
 
-__global__ void __launch_bounds__(kThreads) orientKeypoints(const __grid_constant__ Work work) {
+static __global__ void __launch_bounds__(kThreads)
+    orientKeypoints(const __grid_constant__ Work work) {
   __shared__ alignas(8) Gradient bins[kWarps][kBins];
   cuda::awaitPreviousKernel();
   const Task& task = work.task;
@@ -65,7 +66,7 @@ __device__ __forceinline__ uint32_t sumOfColumn(const Window& window, const Cove
   return rows.weigh(all, first, last);
 }
 
-__global__ void __launch_bounds__(kThreads) placeWindows(const __grid_constant__ Work work) {
+static __global__ void __launch_bounds__(kThreads) placeWindows(const __grid_constant__ Work work) {
   cuda::awaitPreviousKernel();
   if (threadIndex() >= work.task.count().keypoints) return;
   const auto i = static_cast<int>(threadIndex());
@@ -102,13 +103,14 @@ __device__ __forceinline__ uint8_t cellOfBand(const Window& window, int band) {
 
 // A warp takes one band. Windows differ a thousandfold in area, so larger shares would leave the
 // GPU waiting for the last.
-__global__ void __launch_bounds__(kThreads) samplePatches(const __grid_constant__ Work work) {
+static __global__ void __launch_bounds__(kThreads)
+    samplePatches(const __grid_constant__ Work work) {
   cuda::awaitPreviousKernel();
   const auto i = static_cast<int>(warpIndex() / kPatchSide);
   const auto band = static_cast<int>(warpIndex() % kPatchSide);
   if (i >= work.task.count().keypoints) return;
   const Window window = work.windows[i];
-  __builtin_assume(__isGlobal(window.quads()));
+
   const uint8_t cell = window.isSmall() ? window.enlarged(band, min(lane(), kPatchSide - 1))
                                         : cellOfBand(window, band);
   if (lane() < kPatchSide) window.cellOf(work.patches[i], band, lane()) = cell;

@@ -10,7 +10,8 @@
 namespace cudev4j::surf {
 
 // A block's y is the octave, and its z the layer.
-__global__ void __launch_bounds__(kThreads) storeResponses(const __grid_constant__ Work work) {
+static __global__ void __launch_bounds__(kThreads)
+    storeResponses(const __grid_constant__ Work work) {
   cuda::awaitPreviousKernel();
   const Task& task = work.task;
   const int cols = task.cols() >> blockIdx.y;
@@ -61,7 +62,8 @@ __device__ __forceinline__ unsigned peaksOf(const Region& region, float threshol
 }
 
 // The other two layers are computed only around the peaks of this one, a neighbour to each lane.
-__global__ void __launch_bounds__(kThreads) findCandidates(const __grid_constant__ Work work) {
+static __global__ void __launch_bounds__(kThreads)
+    findCandidates(const __grid_constant__ Work work) {
   cuda::awaitPreviousKernel();
   const Task& task = work.task;
   const Region region = WarpRegions::at(task, warpIndex());
@@ -90,7 +92,7 @@ __global__ void __launch_bounds__(kThreads) findCandidates(const __grid_constant
   }
 }
 
-__global__ void __launch_bounds__(kThreads)
+static __global__ void __launch_bounds__(kThreads)
     interpolateCandidates(const __grid_constant__ Work work) {
   __shared__ float neighbourhoods[kWarps][kNeighbourhood];
   cuda::awaitPreviousKernel();
@@ -106,7 +108,8 @@ __global__ void __launch_bounds__(kThreads)
 constexpr int kQuotaThreads = 512;
 
 // A block takes a cell, and counts its keypoints from the strongest on. It touches no other's size.
-__global__ void __launch_bounds__(kQuotaThreads) enforceQuota(const __grid_constant__ Work work) {
+static __global__ void __launch_bounds__(kQuotaThreads)
+    enforceQuota(const __grid_constant__ Work work) {
   using Scan = cub::BlockScan<int, kQuotaThreads, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ Scan::TempStorage storage;
   cuda::awaitPreviousKernel();
@@ -125,7 +128,8 @@ __global__ void __launch_bounds__(kQuotaThreads) enforceQuota(const __grid_const
   }
 }
 
-__global__ void __launch_bounds__(kThreads) screenKeypoints(const __grid_constant__ Work work) {
+static __global__ void __launch_bounds__(kThreads)
+    screenKeypoints(const __grid_constant__ Work work) {
   cuda::awaitPreviousKernel();
   if (threadIndex() >= work.task.keypoints.rows) return;
   const auto i = static_cast<int>(threadIndex());

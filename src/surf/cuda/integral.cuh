@@ -90,7 +90,7 @@ template <class Source>
 __global__ void __launch_bounds__(kBandThreads)
     finishBands(const __grid_constant__ Integration<Source> work) {
   using Scan = cub::BlockScan<BandColumn, kBandThreads, cub::BLOCK_SCAN_WARP_SCANS>;
-  __shared__ typename Scan::TempStorage storage;
+  __shared__ Scan::TempStorage storage;
   cuda::awaitPreviousKernel();
   const auto band = static_cast<int>(blockIdx.x);
   const View& integral = work.integral;
@@ -118,6 +118,7 @@ inline int64_t integrationWords(const Task& task) {
   return int64_t{kGroups + ceilDiv(task.rows(), kBandRows)} * task.cols();
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the kernels write the words
 inline void integrate(const cuda::Launcher& launcher, const Task& task, uint32_t* words) {
   const int bands = ceilDiv(task.rows(), kBandRows);
   forEachIntegral(task, [&](auto pixels, const View& integral, const View& quads) {

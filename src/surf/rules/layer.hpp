@@ -5,17 +5,6 @@
 
 namespace cudev4j::surf {
 
-// As at[index]. nvcc would take four instructions for the address, where two do.
-CUDEV4J_RULE uint32_t sumAt(const uint32_t* at, int index) {
-#ifdef __CUDA_ARCH__
-  asm("mad.wide.s32 %0, %1, 4, %0;" : "+l"(at) : "r"(index));
-  __builtin_assume(__isGlobal(at));
-  return *at;
-#else
-  return at[index];
-#endif
-}
-
 CUDEV4J_RULE uint32_t sumOfSquare(const View& integral, int top, int left, int side) {
   const uint32_t* upper = integral.row<const uint32_t>(top) + left;
   const uint32_t* lower = integral.row<const uint32_t>(top + side) + left;
@@ -44,6 +33,7 @@ class Layer {
   [[nodiscard]] CUDEV4J_RULE int size() const { return size_; }
   [[nodiscard]] CUDEV4J_RULE int spacing() const { return spacing_; }
   [[nodiscard]] CUDEV4J_RULE bool isStored() const { return stored_ != nullptr; }
+  // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): only where isStored()
   [[nodiscard]] CUDEV4J_RULE float& stored(int y, int x) const { return stored_[y * cols_ + x]; }
 
   [[nodiscard]] CUDEV4J_RULE bool has(int y, int x) const {
@@ -100,7 +90,7 @@ class Layer {
     const int near = ninths(2) * across;
     const int far = ninths(7) * across;
     const auto before = [&](int lobes) {
-      return sumAt(at, far + lobes * lobe) - sumAt(at, near + lobes * lobe);
+      return wordAt(at, far + lobes * lobe) - wordAt(at, near + lobes * lobe);
     };
     const uint32_t all = before(3) - before(0);
     const uint32_t middle = before(2) - before(1);
@@ -117,8 +107,8 @@ class Layer {
   // The left square less the right one, of all rows above this one.
   [[nodiscard]] CUDEV4J_RULE uint32_t imbalance(int corner, int row) const {
     const uint32_t* at = sums_ + (corner + ninths(row) * pitch_);
-    return sumAt(at, ninths(4)) - sumAt(at, ninths(1)) - sumAt(at, ninths(8)) +
-           sumAt(at, ninths(5));
+    return wordAt(at, ninths(4)) - wordAt(at, ninths(1)) - wordAt(at, ninths(8)) +
+           wordAt(at, ninths(5));
   }
 
   [[nodiscard]] CUDEV4J_RULE int32_t twist(int corner) const {

@@ -133,8 +133,20 @@ CUDEV4J_RULE T clamped(T value, T low, T high) {
   return lesser(greater(value, low), high);
 }
 
+// As at[index], in device memory. nvcc would take twice the instructions for the address.
+CUDEV4J_RULE uint32_t wordAt(const uint32_t* at, int index) {
+#ifdef __CUDA_ARCH__
+  asm("mad.wide.s32 %0, %1, 4, %0;" : "+l"(at) : "r"(index));
+  const bool global = __isGlobal(at) != 0;
+  __builtin_assume(global);
+  return *at;
+#else
+  return at[index];
+#endif
+}
+
 CUDEV4J_RULE int nearest(float value) {
-  constexpr float kFar = 1 << 30;
+  constexpr float kFar = 0x1p30F;
   return static_cast<int>(rintf(clamped(value, -kFar, kFar)));
 }
 

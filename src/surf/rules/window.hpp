@@ -110,8 +110,11 @@ class alignas(16) Window {
 
   // Whether there are four pixels around it.
   [[nodiscard]] CUDEV4J_RULE bool isInside(Offset at) const {
-    return (static_cast<unsigned>(x_ + (at.x >> bits_)) < static_cast<unsigned>(cols_ - 1)) &
-           (static_cast<unsigned>(y_ + (at.y >> bits_)) < static_cast<unsigned>(rows_ - 1));
+    const bool across =
+        static_cast<unsigned>(x_ + (at.x >> bits_)) < static_cast<unsigned>(cols_ - 1);
+    const bool down =
+        static_cast<unsigned>(y_ + (at.y >> bits_)) < static_cast<unsigned>(rows_ - 1);
+    return across && down;
   }
 
   // Returns the index of the quad to blend. A sample outside moves to the nearest pixel.
@@ -153,7 +156,7 @@ class alignas(16) Window {
 
   template <bool kInside>
   [[nodiscard]] CUDEV4J_RULE uint32_t sample(Offset at) const {
-    const uint32_t quad = quads_[locate<kInside>(at)];
+    const uint32_t quad = wordAt(quads_, locate<kInside>(at));
     return blend(quad, at);
   }
 

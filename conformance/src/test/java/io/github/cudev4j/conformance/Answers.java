@@ -36,6 +36,15 @@ final class Answers {
 
   /** The places are those of a, b, the mask and the result. */
   static Grid of(Device device, Question question, List<Place> places) {
+    long before = device.memoryUse().liveBytes();
+    Grid answer = compute(device, question, places);
+    assertThat(device.memoryUse().liveBytes())
+        .as("live bytes, with the device still open")
+        .isEqualTo(before);
+    return answer;
+  }
+
+  private static Grid compute(Device device, Question question, List<Place> places) {
     try (Guards guards = new Guards()) {
       Matrix a = guards.place(device, question.a(), places.get(0));
       Matrix b = guards.place(device, question.b(), places.get(1));

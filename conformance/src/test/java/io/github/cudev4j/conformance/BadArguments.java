@@ -38,6 +38,7 @@ final class BadArguments implements AutoCloseable {
 
   private final SplittableRandom random;
   private final List<Object> values = new ArrayList<>();
+  private final List<Object> closed = new ArrayList<>();
   private final List<AutoCloseable> open = new ArrayList<>();
 
   BadArguments(SplittableRandom random) {
@@ -61,8 +62,16 @@ final class BadArguments implements AutoCloseable {
       }
       Stream stream = device.newStream();
       List.of(device, stream, Features.on(device, stream), device.newIndex()).forEach(this::offer);
+      if (closed.isEmpty()) {
+        device.close();
+        values.stream()
+            .filter(
+                value ->
+                    value instanceof Matrix || value instanceof Stream || value instanceof Device)
+            .forEach(closed::add);
+      }
     }
-    ((Device) open.get(0)).close();
+
     ByteBuffer direct = ByteBuffer.allocateDirect(24 * 24);
     values.addAll(
         List.of(
@@ -123,6 +132,10 @@ final class BadArguments implements AutoCloseable {
     return type.isEnum()
         ? type.getEnumConstants()[random.nextInt(type.getEnumConstants().length)]
         : made(type);
+  }
+
+  boolean isClosed(@Nullable Object value) {
+    return closed.contains(value);
   }
 
   /** Keeps what a call has returned, unless work on it would take long. */

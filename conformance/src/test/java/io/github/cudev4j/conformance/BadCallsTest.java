@@ -100,6 +100,10 @@ class BadCallsTest extends OnDevice {
           try {
             supply.offer(method.invoke(owner, arguments));
             accepted++;
+            if (Arrays.stream(arguments).anyMatch(supply::isClosed)
+                && !method.getName().equals("estimate")) {
+              unclear.put(method.toString(), "accepted a closed argument");
+            }
           } catch (InvocationTargetException e) {
             refused++;
             Throwable cause = e.getTargetException();

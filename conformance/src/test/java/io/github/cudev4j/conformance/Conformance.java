@@ -7,11 +7,12 @@ import static org.junit.platform.engine.discovery.DiscoverySelectors.selectUniqu
 
 import io.github.cudev4j.Device;
 import io.github.cudev4j.DeviceException;
-import java.io.File;
+import io.github.cudev4j.reference.Oracle;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,6 +23,8 @@ import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestExecutionResult.Status;
@@ -45,6 +48,7 @@ import picocli.CommandLine.Option;
         "Checks cudev4j on this machine. Exits with 1 if a test fails, and with 2 if the tests could not run as asked.")
 public final class Conformance implements Callable<Integer> {
   private static final Logger JQWIK_LOG = Logger.getLogger("net.jqwik");
+  private static final String EVERY_TAG = "any() | none()";
   private static final int FAILED = 1;
   private static final int NOT_RUN = 2;
 
@@ -69,7 +73,7 @@ public final class Conformance implements Callable<Integer> {
   @Option(
       names = "--tags",
       description = "A JUnit tag expression. '!large' leaves out the slow tests.")
-  String tags = "any() | none()";
+  String tags = EVERY_TAG;
 
   @Option(names = "--tries", description = "How many cases to try for each property.")
   int tries = 5000;
@@ -98,6 +102,10 @@ public final class Conformance implements Callable<Integer> {
       description = "Shows this.")
   boolean help;
 
+  @SuppressWarnings("NullAway.Init") // picocli sets it
+  @CommandLine.Spec
+  CommandLine.Model.CommandSpec spec;
+
   private Conformance() {}
 
   /** See {@code --help}. */
@@ -120,7 +128,10 @@ public final class Conformance implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    deleteOldReports();
+    checkOptions();
     Map<String, String> hardware = hardware();
+    String oracle = goldens ? "not loaded" : loadOpenCv();
     List<Tally.Outcome> outcomes = new ArrayList<>();
     Launcher launcher = LauncherFactory.create();
     for (String device : hardware.keySet()) {
@@ -136,7 +147,16 @@ public final class Conformance implements Callable<Integer> {
               new PrintWriter(System.err, true, UTF_8)));
       outcomes.addAll(tally.outcomes);
     }
-    Report report = new Report(hardware, outcomes, command());
+    Report report =
+        new Report(
+            hardware,
+            "Run on %s with `%s`; OpenCV %s"
+                .formatted(
+                    Instant.now(),
+                    String.join(" ", spec.commandLine().getParseResult().originalArgs()),
+                    oracle),
+            outcomes,
+            command());
     Files.writeString(out.resolve("report.md"), report.markdown());
     if (source != null) {
       Files.writeString(out.resolve("cuda.json"), report.json(source));
@@ -164,16 +184,6 @@ public final class Conformance implements Callable<Integer> {
         names.put(setting, device.name());
       }
     }
-    if (requireGpu && chosen.stream().noneMatch(setting -> setting.startsWith("cuda"))) {
-      throw new IllegalArgumentException(
-          "--device is " + chosen + "; expected cuda, as a GPU is required");
-    }
-    boolean whole =
-        operations.isEmpty() && !goldens && replay == null && tags.equals(new Conformance().tags);
-    if (source != null && !(whole && chosen.equals(List.of("cuda")))) {
-      throw new IllegalArgumentException(
-          "--source records the whole suite; expected --device cuda, and no choice of tests");
-    }
     return names;
   }
 
@@ -198,7 +208,7 @@ public final class Conformance implements Callable<Integer> {
                         : goldens
                             ? selectClass(GoldenTest.class)
                             : selectPackage(Conformance.class.getPackageName()))
-                .filters(chosen, TagFilter.includeTags(tags))
+                .filters(TagFilter.includeTags(tags), chosen)
                 .configurationParameter("jqwik.tries.default", String.valueOf(tries))
                 .build());
     if (!known.containsAll(operations)) {
@@ -208,11 +218,61 @@ public final class Conformance implements Callable<Integer> {
     return plan;
   }
 
+  /** So that a run that is refused does not leave an earlier pass to be read. */
+  private void deleteOldReports() throws IOException {
+    try (Stream<Path> files = Files.walk(Files.createDirectories(out), 2)) {
+      for (Path file : files.toList()) {
+        if (out.relativize(file)
+            .toString()
+            .matches("report\\.md|cuda\\.json|(cpu|cuda[-0-9]*).TEST-.*\\.xml")) {
+          Files.delete(file);
+        }
+      }
+    }
+  }
+
+  /** Returns its version. */
+  private static String loadOpenCv() {
+    try {
+      return Oracle.version();
+    } catch (LinkageError e) {
+      throw new IllegalArgumentException(
+          "OpenCV did not load, so only --goldens can run: "
+              + (e.getCause() == null ? e : e.getCause()),
+          e);
+    }
+  }
+
+  private void checkOptions() {
+    if (!devices.stream().allMatch(device -> device.matches("cpu|cuda(:\\d+)?"))) {
+      throw new IllegalArgumentException(
+          "--device is " + devices + "; expected cpu, cuda or cuda:N");
+    }
+    if (requireGpu && Set.copyOf(devices).equals(Set.of("cpu"))) {
+      throw new IllegalArgumentException("--device is cpu; expected cuda, as a GPU is required");
+    }
+    if (tries < 1) {
+      throw new IllegalArgumentException("--tries is " + tries + "; expected 1 or more");
+    }
+    boolean whole = operations.isEmpty() && !goldens && replay == null && tags.equals(EVERY_TAG);
+    if (source != null && !(whole && devices.equals(List.of("cuda")))) {
+      throw new IllegalArgumentException(
+          "--source records the whole suite; expected --device cuda, and no choice of tests");
+    }
+  }
+
   private String command() {
-    String start =
-        Jvm.CLASS_PATH.contains(File.pathSeparator)
-            ? "java -cp \"$CLASSPATH\" " + Conformance.class.getName()
-            : "java -jar " + Jvm.CLASS_PATH;
-    return start + " --tries " + tries;
+    String settings =
+        Stream.of("cudev4j.simd", "cudev4j.threads")
+            .filter(name -> System.getProperty(name) != null)
+            .map(name -> " -D" + name + "=" + System.getProperty(name))
+            .collect(Collectors.joining());
+    return "java%s -cp '%s' %s --tries %d%s"
+        .formatted(
+            settings,
+            Jvm.CLASS_PATH,
+            Conformance.class.getName(),
+            tries,
+            goldens ? " --goldens" : "");
   }
 }

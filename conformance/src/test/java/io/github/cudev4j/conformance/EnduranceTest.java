@@ -30,7 +30,7 @@ class EnduranceTest extends Fixture {
             "-Xms128m",
             "-XX:+AlwaysPreTouch",
             "-XX:TieredStopAtLevel=1",
-            "-Dcudev4j.device=" + (device.isGpu() ? "cuda" : "cpu"));
+            "-Dcudev4j.device=" + setting());
     Jvm run = Jvm.run(Map.of(), options, Million.class);
     assertThat(run.status()).as(run.output()).isZero();
   }

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assumptions.abort;
 
 import io.github.cudev4j.Device;
 import io.github.cudev4j.DeviceException;
+import io.github.cudev4j.Interop;
+import io.github.cudev4j.MatrixType;
 import net.jqwik.api.lifecycle.AfterProperty;
 import net.jqwik.api.lifecycle.BeforeProperty;
 import org.junit.jupiter.api.AfterEach;
@@ -41,6 +43,13 @@ abstract class Fixture {
       }
       assertThat(liveBytes()).as("live bytes").isZero();
     }
+  }
+
+  /** Returns the value of {@code cudev4j.device} that gives another JVM this device. */
+  String setting() {
+    return device.isGpu()
+        ? "cuda:" + Interop.gpuOf(device.allocate(1, 1, MatrixType.U8)).orElseThrow()
+        : "cpu";
   }
 
   long liveBytes() {

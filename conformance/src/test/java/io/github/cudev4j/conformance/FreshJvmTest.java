@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class FreshJvmTest extends Fixture {
   @Test
   void givesSerialResultsToEightThreadsFromColdStart() throws IOException {
-    String setting = "-Dcudev4j.device=" + (device.isGpu() ? "cuda" : "cpu");
+    String setting = "-Dcudev4j.device=" + setting();
     assertThat(run("threads", true, setting)).isEqualTo("same: true");
   }
 

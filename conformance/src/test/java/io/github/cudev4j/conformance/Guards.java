@@ -35,8 +35,9 @@ final class Guards implements AutoCloseable {
   /** Copies any matrix to the host. */
   static Grid gridOf(Matrix matrix) {
     byte[] bytes = new byte[matrix.rows() * matrix.cols() * matrix.type().bytes()];
-    if (bytes.length > 0) {
+    try {
       bytesOf(matrix).get(bytes);
+    } finally {
       Reference.reachabilityFence(matrix);
     }
     return new Grid(matrix.rows(), matrix.cols(), matrix.type().toOpenCv(), bytes);

@@ -17,9 +17,11 @@ import org.junit.platform.engine.TestExecutionResult.Status;
  * Writes up a run.
  *
  * @param hardware the name of each device
+ * @param circumstances when and how it ran
  * @param command runs the suite again
  */
-record Report(Map<String, String> hardware, List<Outcome> outcomes, String command) {
+record Report(
+    Map<String, String> hardware, String circumstances, List<Outcome> outcomes, String command) {
   static long count(List<Outcome> some, Status status) {
     return some.stream().filter(outcome -> outcome.status() == status).count();
   }
@@ -41,6 +43,8 @@ record Report(Map<String, String> hardware, List<Outcome> outcomes, String comma
         "- Java %s on %s %s\n"
             .formatted(
                 Runtime.version(), System.getProperty("os.name"), System.getProperty("os.arch")));
+
+    text.append("- " + circumstances + "\n");
 
     text.append(
         section(

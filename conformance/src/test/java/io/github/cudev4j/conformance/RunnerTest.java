@@ -2,6 +2,7 @@ package io.github.cudev4j.conformance;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.github.cudev4j.reference.Golden;
 import io.github.cudev4j.reference.Question.Kind;
@@ -24,7 +25,8 @@ class RunnerTest extends Fixture {
         Stream.of(Jvm.CLASS_PATH.split(File.pathSeparator, -1))
             .filter(entry -> !new File(entry).getName().matches("open(cv|blas).*"))
             .collect(joining(File.pathSeparator));
-    String setting = device.isGpu() ? "cuda" : "cpu";
+    assumeFalse(without.equals(Jvm.CLASS_PATH), "OpenCV is in one jar with the suite");
+    String setting = setting();
     Jvm run =
         Jvm.run(
             Map.of(),
@@ -40,9 +42,14 @@ class RunnerTest extends Fixture {
         .contains(
             device.name().replaceFirst(" \\(.*", ""),
             "| norm | 32F | " + setting + " | 36 passed, 0 failed");
-    assertThat(out.resolve(setting + "/TEST-junit-jupiter.xml"))
+    assertThat(out.resolve(setting.replace(':', '-') + "/TEST-junit-jupiter.xml"))
         .content()
         .contains("failures=\"0\"");
+
+    Jvm whole = Jvm.run(Jvm.NO_GPU, List.of("-cp", without), Conformance.class, "--out=" + out);
+    assertThat(whole.status()).isEqualTo(2);
+    assertThat(whole.output()).contains("OpenCV did not load", "--goldens");
+    assertThat(out.resolve("report.md")).as("the last run's report").doesNotExist();
   }
 
   @Test

@@ -179,7 +179,8 @@ class StatisticsTest extends OnDevice {
     Matrix b = upload(second);
     int depth = first.depth();
     for (Norm norm : NORMS) {
-      Tolerance error = depth < CV_32S || norm == Norm.INF ? Tolerance.NONE : Tolerance.SUM;
+      boolean whole = depth < CV_32S || (depth == CV_32S && norm == Norm.L1);
+      Tolerance error = whole || norm == Norm.INF ? Tolerance.NONE : Tolerance.SUM;
       double gap = size(distances(first, second, layout), norm, depth);
       double reference = size(pooled(Mats.values(second), layout), norm, depth);
       assertNear(get(Reductions.norm(b, norm), layout), reference, error);

@@ -92,7 +92,11 @@ class SurfTest extends OnDevice {
     Imgproc.circle(mask, new Point(250, 180), 150, new Scalar(7), Imgproc.FILLED);
     for (int hole = 0; hole < 400; hole++) {
       Imgproc.circle(
-          mask, new Point(hole % 20 * 25, hole / 20 * 19.0), 4, new Scalar(0), Imgproc.FILLED);
+          mask,
+          new Point(hole % 20 * 25, Math.floorDiv(hole, 20) * 19),
+          4,
+          new Scalar(0),
+          Imgproc.FILLED);
     }
     assertAgrees(Surf.of(), SURF.create(), Mats.asRegion(image), Mats.asRegion(mask, 3));
   }

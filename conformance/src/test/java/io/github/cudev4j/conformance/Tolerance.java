@@ -13,10 +13,10 @@ enum Tolerance {
       "Integers, indices, ties, extremes, elementwise results, and distances against a plain scan."),
   SUM(
       1e-13,
-      "A sum in double against the exact one, of the sum of magnitudes: the order of addition differs between devices."),
+      "A sum of reals or of 32S squares against the exact one, of the sum of magnitudes: the order of addition differs between devices."),
   OPENCV_SUM(
       1e-7,
-      "A norm, sum or mean of reals against OpenCV's, of its magnitude: OpenCV keeps parts of them in float."),
+      "A norm, sum or mean of reals or 32S against OpenCV's, of its magnitude: OpenCV keeps parts of them in float."),
   DERIVED(
       1e-12,
       "A value that an overload derives from exact sums against OpenCV's, of itself: the last steps differ in order."),

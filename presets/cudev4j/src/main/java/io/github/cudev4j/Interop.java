@@ -102,12 +102,13 @@ public final class Interop {
     return Device.uncounted(Backends.forHostData(work));
   }
 
-  /** Throws unless the stream is one of that device's. */
+  /** Throws unless the stream is open, and one of that device's. */
   public static void requireStreamOf(Device device, Stream stream) {
     Backend backend = Objects.requireNonNull(device, "device").backend();
     if (!Objects.requireNonNull(stream, "stream").backend.equals(backend)) {
       throw Arguments.invalid("stream", "on " + stream.backend.name, "one on " + backend.name);
     }
+    stream.call(queue -> queue); // which a closed one refuses
   }
 
   /** Throws unless the matrix is open, and in host memory or on the stream's GPU. */

@@ -80,13 +80,14 @@ public final class Matcher {
 
   /** Allows only the pairs at which an 8-bit mask of query rows x train rows is not zero. */
   public Matcher mask(Matrix mask) {
-    return masks(List.of(Objects.requireNonNull(mask, "mask")));
+    return masks(List.of(Arguments.open("mask", mask)));
   }
 
   /** Like {@link #mask}, with one for each image of an index. An empty mask allows every pair. */
   public Matcher masks(List<Matrix> masks) {
-    return new Matcher(
-        metric, tests, new Allowed(Arguments.noNulls("masks", masks), allowed.guidance()));
+    List<Matrix> own = Arguments.noNulls("masks", masks);
+    own.forEach(mask -> mask.requireOpen("an element of masks"));
+    return new Matcher(metric, tests, new Allowed(own, allowed.guidance()));
   }
 
   /**

@@ -65,29 +65,33 @@ final class GoldenCases {
   }
 
   /** A third of the values are at the ends of the range, and a third are halves near 0. */
-  private void addEdges() {
+  private void putEdges(int depth) {
     double[] highest = {255, 127, 65535, 32767, 1 << 24, 1e9, 1e9, 0x7BFF};
+    double high = highest[depth];
+    double low =
+        depth == CV_8U || depth == CV_16U || depth == CV_16F ? 0 : depth == CV_8S ? -128 : -high;
+    for (String side : List.of("a", "b")) {
+      inputs.put(
+          side + depth,
+          Grid.of(
+              3,
+              67,
+              depth,
+              1,
+              i ->
+                  switch (random.nextInt(3)) {
+                    case 0 -> random.nextBoolean() ? low : high;
+                    case 1 -> Math.max(low, (random.nextInt(21) - 10) / 2.0);
+                    default -> low + random.nextDouble() * (high - low);
+                  }));
+    }
+  }
+
+  private void addEdges() {
     inputs.put("mask", Grid.of(3, 67, CV_8U, 1, i -> random.nextBoolean() ? 0 : 1 << i % 8));
     inputs.put("nothing", Grid.of(3, 67, CV_8U, 1, i -> 0));
     for (int depth = CV_8U; depth <= CV_16F; depth++) {
-      double high = highest[depth];
-      double low =
-          depth == CV_8U || depth == CV_16U || depth == CV_16F ? 0 : depth == CV_8S ? -128 : -high;
-      for (String side : List.of("a", "b")) {
-        inputs.put(
-            side + depth,
-            Grid.of(
-                3,
-                67,
-                depth,
-                1,
-                i ->
-                    switch (random.nextInt(3)) {
-                      case 0 -> random.nextBoolean() ? low : high;
-                      case 1 -> Math.max(low, (random.nextInt(21) - 10) / 2.0);
-                      default -> low + random.nextDouble() * (high - low);
-                    }));
-      }
+      putEdges(depth);
       for (String mask : List.of("-", "mask", "nothing")) {
         askNorms("a" + depth, "b" + depth, mask);
         if (depth != CV_16F) {

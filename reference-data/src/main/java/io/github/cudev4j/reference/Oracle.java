@@ -19,6 +19,11 @@ public final class Oracle {
 
   private Oracle() {}
 
+  /** Returns that of the OpenCV that answers. */
+  public static String version() {
+    return Core.getVersionString();
+  }
+
   /** Returns OpenCV's answer. */
   public static Grid answer(Question question) {
     Mat a = matOf(question.a());
@@ -88,13 +93,11 @@ public final class Oracle {
       matcher.radiusMatch(query, train, rows, question.numbers().get(2).floatValue(), mask);
     }
     Comparator<DMatch> order =
-        k > 0
-            ? (x, y) -> 0
-            : Comparator.<DMatch>comparingDouble(m -> m.distance).thenComparingInt(m -> m.trainIdx);
+        Comparator.<DMatch>comparingDouble(m -> m.distance).thenComparingInt(m -> m.trainIdx);
     return Grid.ofRows(
         3,
         rows.stream()
-            .flatMap(row -> row.toList().stream().sorted(order))
+            .flatMap(row -> k > 0 ? row.toList().stream() : row.toList().stream().sorted(order))
             .flatMapToDouble(m -> DoubleStream.of(m.queryIdx, m.trainIdx, m.distance))
             .toArray());
   }

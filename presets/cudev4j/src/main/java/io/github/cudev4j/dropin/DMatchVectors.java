@@ -1,6 +1,7 @@
 package io.github.cudev4j.dropin;
 
 import io.github.cudev4j.Matches;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.opencv_core.DMatchVector;
@@ -19,7 +20,11 @@ public final class DMatchVectors {
     if (matches == null || matches.size() == 0) {
       target.clear();
     } else {
-      write(matches, 0, matches.size(), resize(target, matches.size()));
+      try {
+        write(matches, 0, matches.size(), resize(target, matches.size()));
+      } finally {
+        Reference.reachabilityFence(target);
+      }
     }
   }
 

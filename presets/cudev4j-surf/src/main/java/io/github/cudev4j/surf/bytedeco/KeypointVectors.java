@@ -6,6 +6,7 @@ import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.opencv_core.KeyPointVector;
 
@@ -15,23 +16,29 @@ final class KeypointVectors {
 
   static List<Keypoint> read(KeyPointVector vector) {
     List<Keypoint> keypoints = new ArrayList<>();
-    for (ByteBuffer bytes = bytesOf(Bytedeco.open("keypoints", vector)); bytes.hasRemaining(); ) {
-      keypoints.add(Keypoint.read(bytes));
-    }
-    Reference.reachabilityFence(vector);
+    withBytes(
+        Bytedeco.open("keypoints", vector),
+        bytes -> {
+          while (bytes.hasRemaining()) {
+            keypoints.add(Keypoint.read(bytes));
+          }
+        });
     return keypoints;
   }
 
   static void write(KeyPointVector vector, List<Keypoint> keypoints) {
     vector.resize(keypoints.size());
-    ByteBuffer bytes = bytesOf(vector);
-    keypoints.forEach(keypoint -> keypoint.write(bytes));
-    Reference.reachabilityFence(vector);
+    withBytes(vector, bytes -> keypoints.forEach(keypoint -> keypoint.write(bytes)));
   }
 
-  private static ByteBuffer bytesOf(KeyPointVector vector) {
-    return vector.empty()
-        ? ByteBuffer.allocate(0)
-        : new BytePointer(vector.get(0)).capacity(vector.size() * Keypoint.BYTES).asByteBuffer();
+  private static void withBytes(KeyPointVector vector, Consumer<ByteBuffer> use) {
+    try {
+      if (!vector.empty()) {
+        use.accept(
+            new BytePointer(vector.get(0)).capacity(vector.size() * Keypoint.BYTES).asByteBuffer());
+      }
+    } finally {
+      Reference.reachabilityFence(vector);
+    }
   }
 }
