@@ -6,6 +6,8 @@ import static org.opencv.core.CvType.CV_32F;
 import static org.opencv.core.CvType.CV_64F;
 import static org.opencv.core.CvType.CV_8U;
 
+import io.github.cudev4j.Device;
+import io.github.cudev4j.DeviceException;
 import io.github.cudev4j.conformance.Guards.Place;
 import io.github.cudev4j.reference.Grid;
 import io.github.cudev4j.reference.Oracle;
@@ -25,6 +27,10 @@ import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.Tag;
 import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.lifecycle.AddLifecycleHook;
+import net.jqwik.api.lifecycle.LifecycleContext;
+import net.jqwik.api.lifecycle.PropagationMode;
+import net.jqwik.api.lifecycle.SkipExecutionHook;
 import org.opencv.core.Core;
 
 /**
@@ -32,6 +38,9 @@ import org.opencv.core.Core;
  * that OpenCV gets wrong, which other tests cover.
  */
 @Tag("kernels")
+@AddLifecycleHook(
+    value = PropertiesTest.SkipWithoutDevice.class,
+    propagateTo = PropagationMode.ALL_DESCENDANTS)
 class PropertiesTest extends Fixture {
   private static final String SEED = "4";
   private static final int MOST_VALUES = 150_000;
@@ -79,6 +88,19 @@ class PropertiesTest extends Fixture {
               CV_8U,
               1,
               i -> random.nextInt(4) < selected ? random.nextInt(1, 256) : 0);
+    }
+  }
+
+  /** jqwik would take the fixture's abort for a failure. */
+  static final class SkipWithoutDevice implements SkipExecutionHook {
+    @Override
+    public SkipResult shouldBeSkipped(LifecycleContext context) {
+      try {
+        Device.best().close();
+        return SkipResult.doNotSkip();
+      } catch (DeviceException e) {
+        return SkipResult.skip(e.toString());
+      }
     }
   }
 
