@@ -73,10 +73,9 @@ class EnduranceTest extends Fixture {
         MemoryUse pools = device.memoryUse();
         long resident = Pointer.physicalBytes();
         run(bench, ROUNDS);
+        long growth = Pointer.physicalBytes() - resident; // before AssertJ's classes load
         assertThat(device.memoryUse()).isEqualTo(pools);
-        assertThat(Pointer.physicalBytes() - resident)
-            .as("the process's growth")
-            .isLessThan(MOST_GROWTH);
+        assertThat(growth).as("the process's growth").isLessThan(MOST_GROWTH);
       }
     }
 
