@@ -194,7 +194,7 @@ void addSpan(Sum<V, Square<V>>& sum, const Typed<Source, 0, false, Isa>& span) {
       }
     }
     double lanes[kLanes];
-    for (int j = 0; j < kVectors; ++j) hn::StoreU(sums[j], tag, lanes + j * kDoubles);
+    for (int64_t j = 0; j < kVectors; ++j) hn::StoreU(sums[j], tag, lanes + j * kDoubles);
     sum.total += mergeLanes<kLanes>(lanes, std::plus<>());
   }
   for (; i < span.count; ++i) sum.add(span[i], 0);

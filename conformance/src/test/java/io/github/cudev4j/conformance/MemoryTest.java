@@ -103,6 +103,19 @@ class MemoryTest extends OnDevice {
   }
 
   @Test
+  void hasFreedEverythingWhenClosingReturnsWhileGarbageIsBeingReclaimed() {
+    for (int round = 0; round < 40; round++) {
+      try (Device other = Device.best()) {
+        for (int i = 0; i < 2000; i++) {
+          other.allocate(1, 1, MatrixType.U8);
+        }
+        System.gc();
+      }
+      assertThat(liveBytes()).isZero();
+    }
+  }
+
+  @Test
   void reclaimsForgottenViewsByTheirSize() {
     AtomicInteger released = new AtomicInteger();
     for (int i = 0; i < 100; i++) {

@@ -86,6 +86,7 @@ final class Reclaimer {
     private final Object owner;
     private final long bytes;
     private final Runnable close;
+    private boolean closed;
 
     private Claim(Object holder, Object owner, long bytes, Runnable close) {
       super(holder, FORGOTTEN);
@@ -94,11 +95,18 @@ final class Reclaimer {
       this.close = close;
     }
 
-    void close() {
-      if (OPEN.remove(this)) {
-        clear();
-        OPEN_BYTES.addAndGet(-bytes);
+    /** Returns only once it has been closed, even if another thread got there first. */
+    synchronized void close() {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      clear();
+      try {
         close.run();
+      } finally {
+        OPEN_BYTES.addAndGet(-bytes);
+        OPEN.remove(this);
       }
     }
   }
