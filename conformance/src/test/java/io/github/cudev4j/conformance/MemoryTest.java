@@ -14,10 +14,12 @@ import io.github.cudev4j.Norm;
 import io.github.cudev4j.Stream;
 import io.github.cudev4j.opencv.Matrices;
 import io.github.cudev4j.reference.Descriptors;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.opencv.core.Mat;
 
@@ -116,7 +118,13 @@ class MemoryTest extends OnDevice {
   }
 
   @Test
-  void reclaimsForgottenViewsByTheirSize() {
+  void reclaimsForgottenViewsByTheirSizeEvenAfterAPeak() {
+    List<Matrix> peak =
+        IntStream.range(0, 9)
+            .mapToObj(i -> Matrix.wrap(64, 1 << 17, 1 << 17, MatrixType.U8, 1 << 17, () -> {}))
+            .toList();
+    peak.forEach(Matrix::close);
+    Device.best().close();
     AtomicInteger released = new AtomicInteger();
     for (int i = 0; i < 100; i++) {
       Matrix.wrap(64, 1 << 14, 1 << 14, MatrixType.U8, 1 << 14, released::incrementAndGet);

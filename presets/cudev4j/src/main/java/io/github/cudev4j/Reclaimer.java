@@ -37,7 +37,7 @@ final class Reclaimer {
     // The garbage collector feels no pressure from native memory, and hosts overcommit.
     if (OPEN_BYTES.getAndAdd(bytes) > nextCollectionBytes && OPEN.size() >= FEWEST_TO_COLLECT) {
       collect();
-      nextCollectionBytes = Math.max(FIRST_COLLECTION_BYTES, 2 * OPEN_BYTES.get());
+      nextCollectionBytes = nextCollection();
     }
     try {
       Claim claim = new Claim(holder, owner, bytes, close);
@@ -53,6 +53,12 @@ final class Reclaimer {
     OPEN.stream()
         .filter(claim -> claim.owner.equals(owner))
         .forEach(claim -> runQuietly(claim::close));
+    // Or a peak long past would let as much garbage gather.
+    nextCollectionBytes = Math.min(nextCollectionBytes, nextCollection());
+  }
+
+  private static long nextCollection() {
+    return Math.max(FIRST_COLLECTION_BYTES, 2 * OPEN_BYTES.get());
   }
 
   /** Collects garbage, and closes its claims. */
