@@ -32,7 +32,6 @@ import java.util.SplittableRandom;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -43,7 +42,6 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Launches every kernel on small inputs, which suits a sanitizer, and requires what the CPU gives
  * for aligned ones. The values are small whole numbers, so that sums in any order are the same.
  */
-@Tag("kernels")
 class RoutesTest extends Fixture {
   private static final int U8 = 0;
 
