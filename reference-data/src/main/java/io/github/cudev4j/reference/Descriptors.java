@@ -32,9 +32,9 @@ public record Descriptors(Mat query, Mat train) {
 
   /** Returns SIFT as bytes, of one of any number of views of the same scenes. */
   public static Mat siftBytesOfView(int view, int rows) {
-    Mat bytes = new Mat();
-    new Features(SIFT::create, view).first(rows).convertTo(bytes, CvType.CV_8U);
-    return bytes;
+    Mat found = new Features(SIFT::create, view).first(rows);
+    found.convertTo(found, CvType.CV_8U);
+    return found;
   }
 
   /** Returns SIFT as 128 bytes. */

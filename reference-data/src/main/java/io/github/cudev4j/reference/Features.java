@@ -1,5 +1,6 @@
 package io.github.cudev4j.reference;
 
+import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -40,6 +41,7 @@ final class Features {
     }
     Mat all = new Mat();
     Core.vconcat(parts, all);
+    parts.forEach(Mat::release);
     return all;
   }
 
@@ -47,9 +49,13 @@ final class Features {
     Mat scene = Scenes.scene(number);
     Mat image = Scenes.view(scene, -2L * number - view % 2 - 1 - view / 2 * (1L << 32));
     Mat descriptors = new Mat();
-    detector.get().detectAndCompute(image, new Mat(), new MatOfKeyPoint(), descriptors);
-    scene.release();
-    image.release();
+    Mat noMask = new Mat();
+    MatOfKeyPoint keypoints = new MatOfKeyPoint();
+    Feature2D own = detector.get();
+    own.detectAndCompute(image, noMask, keypoints, descriptors);
+    // OpenCV's finalizers would free these during the call, if another thread caused a collection.
+    Reference.reachabilityFence(own);
+    List.of(scene, image, noMask, keypoints).forEach(Mat::release);
     return descriptors;
   }
 }

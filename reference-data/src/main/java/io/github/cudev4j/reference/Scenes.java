@@ -72,9 +72,12 @@ public final class Scenes {
               size.width / 2 + x * Math.cos(angle) - y * Math.sin(angle),
               size.height / 2 + x * Math.sin(angle) + y * Math.cos(angle));
     }
-    Mat homography = Imgproc.getPerspectiveTransform(new MatOfPoint2f(from), new MatOfPoint2f(to));
+    Mat source = new MatOfPoint2f(from);
+    Mat target = new MatOfPoint2f(to);
+    Mat homography = Imgproc.getPerspectiveTransform(source, target);
     Mat warped = new Mat(size, CvType.CV_8UC(image.channels()));
     Imgproc.warpPerspective(image, warped, homography, size, Imgproc.INTER_LINEAR, border);
+    List.of(source, target, homography).forEach(Mat::release);
     return warped;
   }
 }
