@@ -88,6 +88,7 @@ class GpuStream final : public Stream {
       check(cudaStreamSynchronize(launcher_.stream));
     });
     away_ = false;
+    busy_ = false;
   }
 
   void* share() override {
@@ -97,26 +98,27 @@ class GpuStream final : public Stream {
 
   // The stream's own has no work, as a queue is waited for before it changes hands.
   bool enter(void* handle) override {
-    bool idle = false;
     lastResult_ = {};
-    context_.enter([&] {
-      idle = cudaEventQuery(ended_) == cudaSuccess;
-      if (!idle) check(cudaStreamWaitEvent(static_cast<cudaStream_t>(handle), ended_));
-    });
+    busy_ = away_;
+    if (away_) {
+      context_.enter([&] {
+        busy_ = cudaEventQuery(ended_) != cudaSuccess;
+        if (busy_) check(cudaStreamWaitEvent(static_cast<cudaStream_t>(handle), ended_));
+      });
+    }
     launcher_.stream = static_cast<cudaStream_t>(handle);
     away_ = false;
-    return idle;
+    return !busy_;
   }
 
   void leave() override {
     cudaStream_t other = std::exchange(launcher_.stream, own_);
-    away_ = true;
-    context_.enter([&] { check(cudaEventRecord(ended_, other)); });
+    away_ = busy_;
+    if (away_) context_.enter([&] { check(cudaEventRecord(ended_, other)); });
   }
 
   void copy(const View& source, const View& target) override {
-    lastResult_ = {};
-    context_.enter([&] {
+    queue([&](const Launcher& /*launcher*/) {
       const int64_t width = source.rowBytes();
       check(source.isContinuous() && target.isContinuous()
                 ? cudaMemcpyAsync(target.data, source.data, width * source.rows, cudaMemcpyDefault,
@@ -164,6 +166,7 @@ class GpuStream final : public Stream {
   template <class Operation, class... Arguments>
   void queue(Operation operation, const Arguments&... arguments) {
     lastResult_ = {};
+    busy_ = true;
     context_.enter([&] { operation(launcher_, arguments...); });
   }
 
@@ -172,6 +175,7 @@ class GpuStream final : public Stream {
   cudaStream_t own_ = nullptr;
   cudaEvent_t ended_ = nullptr;  // follows the last work that went to a caller's stream
   bool away_ = false;            // whether that is yet to be waited for
+  bool busy_ = false;            // whether any work of ours may be unfinished
   bool shared_ = false;
   HostResult lastResult_;  // of the last operation queued, if it has one
 };

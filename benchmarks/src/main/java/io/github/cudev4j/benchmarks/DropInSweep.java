@@ -225,11 +225,14 @@ public final class DropInSweep {
 
   /**
    * Takes three turns each and the best of them. A miss gets up to thirty each, since the JIT
-   * compiler and other work on the machine come and go.
+   * compiler and other work on the machine come and go. A GPU's times are steadier.
    */
   private static String compare(String name, List<Runnable> both, int calls) {
     double[] micros = {Double.MAX_VALUE, Double.MAX_VALUE};
-    for (int turn = 0; turn < 6 || (turn < 60 && (turn % 2 == 1 || !holds(micros))); turn++) {
+    int mostTurns = name.startsWith("cuda") ? 10 : 60;
+    for (int turn = 0;
+        turn < 6 || (turn < mostTurns && (turn % 2 == 1 || !holds(micros)));
+        turn++) {
       micros[turn % 2] =
           Math.min(micros[turn % 2], Stopwatch.medianNanos(both.get(turn % 2), 4) / 1000 / calls);
     }

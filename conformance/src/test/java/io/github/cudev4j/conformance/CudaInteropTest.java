@@ -184,7 +184,8 @@ class CudaInteropTest extends OnDevice {
             images[1], new Scalar(1), images[1], null, -1, stream);
       }
       matcher.matchAsync(new GpuMat(1, 8, CV_32F, new Scalar(0)), packed, null, stream);
-      opencv_cudaarithm.calcSum(images[0], new GpuMat(), null, stream);
+      // This waits, which lets go of the search's memory.
+      opencv_cudaarithm.calcAbsSum(images[0], new GpuMat(), null, stream);
     }
     matcher.matchConvert(packed, matches);
     assertThat(Bytedecos.numbersOf(matches)).containsExactly(1.0, 0.0, 0.0, 1.0, 0.0);
@@ -205,6 +206,7 @@ class CudaInteropTest extends OnDevice {
             x, new Scalar(0.5), x, 1, -1, stream);
       }
       opencv_cudaarithm.calcSum(whole, total, null, stream);
+      stream.waitForCompletion();
     }
     assertThat(Bytedecos.numbersOf(total)).endsWith((double) ROUNDS * SIDE * SIDE);
   }

@@ -14,6 +14,7 @@ import io.github.cudev4j.Matrix;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -54,25 +55,24 @@ class ReduceTest extends OnDevice {
     Matrix matrix = upload(source);
     int cols = layout.cols();
     int channels = layout.channels();
-    for (boolean toRow : new boolean[] {true, false}) {
+    int rows = layout.rows();
+    List<Way> ways =
+        List.of(
+            new Way("toRow", LineReduction::toRow, cols, rows, 1, cols),
+            new Way("toColumn", LineReduction::toColumn, rows, cols, cols, 1),
+            new Way("toElement", LineReduction::toElement, 1, rows * cols, 0, 1));
+    for (Way way : ways) {
       List<Exact> lines = new ArrayList<>();
-      for (int output = 0; output < (toRow ? cols : layout.rows()) * channels; output++) {
-        int line = output / channels;
+      for (int output = 0; output < way.lines() * channels; output++) {
+        int first = output / channels * way.apart();
         int channel = output % channels;
-        IntUnaryOperator pixel = i -> toRow ? i * cols + line : line * cols + i;
+        IntUnaryOperator pixel = i -> first + i * way.step();
         lines.add(
             Exact.of(
-                toRow ? layout.rows() : cols,
-                all,
-                i -> pixel.applyAsInt(i) * channels + channel,
-                mask,
-                pixel));
+                way.length(), all, i -> pixel.applyAsInt(i) * channels + channel, mask, pixel));
       }
       for (Aggregate aggregate : Aggregate.values()) {
-        LineReduction reduction =
-            toRow
-                ? LineReduction.toRow(matrix, aggregate)
-                : LineReduction.toColumn(matrix, aggregate);
+        LineReduction reduction = way.reduction().apply(matrix, aggregate);
         Matrix result =
             (layout.masked() ? reduction.mask(upload(layout.mask())) : reduction)
                 .compute(Depth.F64);
@@ -83,7 +83,7 @@ class ReduceTest extends OnDevice {
             lines
                 .get(i)
                 .assertFinds(
-                    "%s, toRow %s, output %d".formatted(aggregate, toRow, i),
+                    "%s, %s, output %d".formatted(aggregate, way.name(), i),
                     actual[i],
                     aggregate,
                     depth);
@@ -125,6 +125,15 @@ class ReduceTest extends OnDevice {
       }
     }
   }
+
+  /** Lines start {@code apart} pixels from one another, and their pixels are a step apart. */
+  private record Way(
+      String name,
+      BiFunction<Matrix, Aggregate, LineReduction> reduction,
+      int lines,
+      int length,
+      int apart,
+      int step) {}
 
   private interface ArgReduce {
     void run(Mat source, Mat target, int axis, boolean last);

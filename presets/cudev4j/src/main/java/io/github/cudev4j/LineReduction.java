@@ -4,7 +4,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A reduction of each column to one value, or of each row, channel by channel.
+ * A reduction of each column to one value, or of each row, or of everything, channel by channel.
  *
  * <p>The result may have any depth from U8 to F64, to which it is rounded and clamped at the end.
  * By default extremes keep the input's depth, indices are S32, and the others F64.
@@ -33,6 +33,11 @@ public final class LineReduction extends MatrixOperation {
     return new LineReduction(Reducer.TO_COLUMN, a, aggregate, null);
   }
 
+  /** Reduces all rows as one line, which gives one element. Indices count along that line. */
+  public static LineReduction toElement(Matrix a, Aggregate aggregate) {
+    return new LineReduction(Reducer.ALL, a, aggregate, null);
+  }
+
   /** Returns this reduction of the pixels where an 8-bit mask is not zero. */
   public LineReduction mask(Matrix mask) {
     return new LineReduction(axis, a, aggregate, Arguments.mask(mask, a));
@@ -40,7 +45,7 @@ public final class LineReduction extends MatrixOperation {
 
   @Override
   public int rows() {
-    return axis == Reducer.TO_ROW ? 1 : a.rows();
+    return axis == Reducer.TO_COLUMN ? a.rows() : 1;
   }
 
   @Override

@@ -232,6 +232,14 @@ public final class Call<M> {
     filler.accept(target);
   }
 
+  /** Makes {@code dst} anew if need be, and copies a host matrix to it in the stream's order. */
+  M send(Matrix values, M dst) {
+    Matrix target = create(dst, new int[] {values.rows(), values.cols()}, values.type());
+    usesHost = true;
+    values.copyTo(target, Objects.requireNonNull(stream()));
+    return dst;
+  }
+
   /** Copies host rows to an array of these sizes, which is made anew if need be. */
   void copy(Matrix rows, M dst, int[] sizes) {
     create(dst, sizes, rows.type());

@@ -195,28 +195,24 @@ public record Measures<M>(Api<M> api, OptionalLong stream) {
     return Call.run(api, OptionalLong.empty(), call -> call.describe("src", src).type().depth());
   }
 
-  /** Makes {@code dst} anew if need be, and writes values to it. */
-  public void store(M dst, int rows, int cols, MatrixType type, double... values) {
+  /** Leaves each channel's aggregate in one element of doubles, and does not wait for it. */
+  public void total(Aggregate aggregate, M src, M dst, @Nullable M mask) {
     Call.run(
         api,
         stream,
         call -> {
-          call.fill(
-              dst,
-              new int[] {rows, cols},
-              type,
-              target -> {
-                if (type.depth() == Depth.F64) {
-                  target.put(values);
-                  return;
-                }
-                try (Matrix doubles =
-                    Gpus.host().allocate(rows, cols, Depth.F64.channels(type.channels()))) {
-                  Elementwise.convert(doubles.put(values)).into(target);
-                }
-              });
-          return dst;
+          LineReduction all = LineReduction.toElement(call.plane("src", src), aggregate);
+          boolean masked = mask != null && call.optional("mask", mask) != null;
+          return call.store(masked ? all.mask(call.plane("mask", mask)) : all, dst, -1);
         });
+  }
+
+  /** Makes {@code dst} anew if need be, and writes values to it. */
+  public void store(M dst, int rows, int cols, MatrixType type, double... values) {
+    try (Matrix doubles = Gpus.host().allocate(rows, cols, Depth.F64.channels(type.channels()));
+        Matrix typed = Elementwise.convert(doubles.put(values)).compute(type.depth())) {
+      Call.run(api, stream, call -> call.send(typed, dst));
+    }
   }
 
   /**
