@@ -52,10 +52,14 @@ final class Features {
     Mat noMask = new Mat();
     MatOfKeyPoint keypoints = new MatOfKeyPoint();
     Feature2D own = detector.get();
-    own.detectAndCompute(image, noMask, keypoints, descriptors);
-    // OpenCV's finalizers would free these during the call, if another thread caused a collection.
-    Reference.reachabilityFence(own);
-    List.of(scene, image, noMask, keypoints).forEach(Mat::release);
+    try {
+      own.detectAndCompute(image, noMask, keypoints, descriptors);
+    } finally {
+      // OpenCV's finalizers would free these during the call, if another thread caused a
+      // collection.
+      Reference.reachabilityFence(own);
+      List.of(scene, image, noMask, keypoints).forEach(Mat::release);
+    }
     return descriptors;
   }
 }

@@ -142,12 +142,18 @@ public final class Call<M> {
     return gpu < 0 ? null : Gpus.device(gpu);
   }
 
-  <T> T get(Reduction<T> reduction, @Nullable M mask) {
+  /** Returns null if there is none. */
+  @Nullable Matrix reductionMask(@Nullable M mask) {
     Array selection = optional("mask", mask);
     if (selection != null && !selection.type().equals(MatrixType.U8)) {
       throw new IllegalArgumentException("mask is " + selection.type() + "; expected CV_8UC1");
     }
-    Reduction<T> masked = selection == null ? reduction : reduction.mask(view("mask", selection));
+    return selection == null ? null : view("mask", selection);
+  }
+
+  <T> T get(Reduction<T> reduction, @Nullable M mask) {
+    Matrix selection = reductionMask(mask);
+    Reduction<T> masked = selection == null ? reduction : reduction.mask(selection);
     Stream line = stream();
     if (line == null) {
       return masked.get();

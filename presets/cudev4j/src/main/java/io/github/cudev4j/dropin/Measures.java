@@ -201,9 +201,10 @@ public record Measures<M>(Api<M> api, OptionalLong stream) {
         api,
         stream,
         call -> {
-          LineReduction all = LineReduction.toElement(call.plane("src", src), aggregate);
-          boolean masked = mask != null && call.optional("mask", mask) != null;
-          return call.store(masked ? all.mask(call.plane("mask", mask)) : all, dst, -1);
+          LineReduction all =
+              LineReduction.toElement(fewChannels(call.plane("src", src)), aggregate);
+          Matrix selection = call.reductionMask(mask);
+          return call.store(selection == null ? all : all.mask(selection), dst, -1);
         });
   }
 
