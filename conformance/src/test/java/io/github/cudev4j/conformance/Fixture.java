@@ -2,6 +2,7 @@ package io.github.cudev4j.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.cudev4j.Device;
 import io.github.cudev4j.DeviceException;
@@ -30,6 +31,8 @@ abstract class Fixture {
     } catch (DeviceException e) {
       abort(e.toString());
     }
+    String simd = System.getProperty("cudev4j.simd", "");
+    assumeTrue(device.isGpu() || device.name().contains("(" + simd), "this CPU lacks " + simd);
   }
 
   @AfterEach
